@@ -1,0 +1,173 @@
+//! The texts of a setup, by path.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::BUILT_IN;
+use crate::engine::{Error, ErrorKind, Position, Result, limits};
+
+/// Texts by path. `Configs/…` is configuration; any other path is a workspace file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Files(BTreeMap<String, Arc<str>>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FileKind {
+    User,
+    Workflow,
+    Endpoint,
+    ApiType,
+    Preset,
+    PromptTemplate,
+    Routing,
+    Schema,
+}
+
+impl FileKind {
+    pub const ALL: [Self; 8] = [
+        Self::User,
+        Self::Workflow,
+        Self::Endpoint,
+        Self::ApiType,
+        Self::Preset,
+        Self::PromptTemplate,
+        Self::Routing,
+        Self::Schema,
+    ];
+
+    /// The kind that files at `path` have.
+    pub fn of(path: &str) -> Option<Self> {
+        let holds_path = |kind: &Self| path.starts_with(kind.root()) && path.ends_with(".json");
+        Self::ALL.into_iter().find(holds_path)
+    }
+
+    /// The folder that holds all files of this kind, with its final `/`.
+    pub fn root(self) -> &'static str {
+        match self {
+            Self::User => "Configs/Users/",
+            Self::Workflow => "Configs/Workflows/",
+            Self::Endpoint => "Configs/Endpoints/",
+            Self::ApiType => "Configs/ApiTypes/",
+            Self::Preset => "Configs/Presets/",
+            Self::PromptTemplate => "Configs/PromptTemplates/",
+            Self::Routing => "Configs/Routing/",
+            Self::Schema => "Configs/StructuredOutputs/",
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Workflow => "workflow",
+            Self::Endpoint => "endpoint",
+            Self::ApiType => "API type",
+            Self::Preset => "preset",
+            Self::PromptTemplate => "prompt template",
+            Self::Routing => "routing file",
+            Self::Schema => "schema",
+        }
+    }
+
+    /// The path of a file from its folders and its name. Empty folders are left out.
+    pub fn path(self, parts: &[&str]) -> String {
+        let parts: Vec<_> = parts.iter().copied().filter(|p| !p.is_empty()).collect();
+        format!("{}{}.json", self.root(), parts.join("/"))
+    }
+}
+
+impl Files {
+    pub fn get(&self, path: &str) -> Option<&str> {
+        self.0.get(path).map(|text| &**text)
+    }
+
+    pub fn insert(&mut self, path: impl Into<String>, text: impl Into<Arc<str>>) {
+        self.0.insert(path.into(), text.into());
+    }
+
+    pub fn remove(&mut self, path: &str) -> Option<Arc<str>> {
+        self.0.remove(path)
+    }
+
+    /// Sorted by path.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Arc<str>)> {
+        self.0.iter().map(|(path, text)| (path.as_str(), text))
+    }
+
+    /// The paths that start with `prefix`, sorted.
+    pub fn paths_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let from_prefix = self.0.range(prefix.to_owned()..);
+        from_prefix
+            .map(|(path, _)| path.as_str())
+            .take_while(move |path| path.starts_with(prefix))
+    }
+
+    /// The error for a file that is at none of `paths`.
+    pub(super) fn missing(&self, what: FileKind, name: &str, paths: &[String]) -> Error {
+        let path = paths.first().cloned().unwrap_or_default();
+        let all = || {
+            let built_in = BUILT_IN.iter().map(|(path, _)| *path);
+            self.0.keys().map(String::as_str).chain(built_in)
+        };
+        let folder_of = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+        let folders: Vec<_> = paths.iter().map(|path| folder_of(path)).collect();
+        let neighbours = all()
+            .filter(|other| folders.contains(&folder_of(other)))
+            .filter_map(|other| other.rsplit('/').next()?.strip_suffix(".json"));
+        let same_but_for_case = |other: &&str| {
+            let other = other.to_lowercase();
+            paths.iter().any(|path| path.to_lowercase() == other)
+        };
+
+        let remedy = if let Some(other) = all().find(same_but_for_case) {
+            format!("Letter case counts: rename {other} to {path}.")
+        } else if let Some(similar) = suggest(name, neighbours) {
+            format!("Did you mean \"{similar}\"? If not, add {path}.")
+        } else {
+            format!("Add {path}.")
+        };
+        let cause = format!("there is no {} named \"{name}\". {remedy}", what.noun());
+        let name = name.to_owned();
+        Error::new(ErrorKind::Missing { what, name, path }, cause)
+    }
+}
+
+impl<P: Into<String>, T: Into<Arc<str>>> FromIterator<(P, T)> for Files {
+    fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
+        let files = files.into_iter();
+        Self(files.map(|(p, text)| (p.into(), text.into())).collect())
+    }
+}
+
+/// Parses the text of a configuration file.
+pub fn parse_json(text: &str) -> Result<Value> {
+    limits::check_size("the file", text.len(), limits::CONFIG_FILE_BYTES)?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        let (line, column) = (error.line(), error.column());
+        let words = error.to_string();
+        let words = words.split(" at line ").next().unwrap_or_default();
+        let error = if words == "recursion limit exceeded" {
+            let limit = limits::JSON_DEPTH;
+            let cause = format!("the JSON is nested deeper than the limit of {limit} levels.");
+            Error::new(ErrorKind::Limit, cause)
+        } else {
+            Error::config(format!("this is not valid JSON: {words}."))
+        };
+        error.at(Position { line, column })
+    })
+}
+
+/// The candidate that `name` is most likely a slip for.
+pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let allowed = name.chars().count().div_ceil(4).min(4);
+    candidates
+        .into_iter()
+        .filter(|other| other.len().abs_diff(name.len()) <= 4 * allowed)
+        .map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, other)| other)
+}

@@ -1,0 +1,122 @@
+//! Where one user's files are.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::fields::{fields, key};
+use super::{ApiType, Config, Endpoint, FileKind, PromptTemplate, User, Verbatim};
+use crate::engine::Result;
+
+fields! {
+    struct CurrentUser {
+        /// The user of requests that name none.
+        name: String = key("currentUser").required(),
+    }
+}
+
+/// The configuration as one user sees it. Cheap to clone.
+#[derive(Clone)]
+pub struct Profile {
+    pub config: Rc<Config>,
+    pub name: Rc<str>,
+    pub user: Rc<User>,
+}
+
+impl Profile {
+    /// The name of the file in `Configs/Users` that names the default user.
+    pub const CURRENT_USER: &str = "_current-user";
+    /// The entry of a shared folder, and the route of a request that fits no category.
+    pub const DEFAULT_WORKFLOW: &str = "_DefaultWorkflow";
+
+    /// The profile of the user `name`, else of the current user.
+    pub fn new(config: &Rc<Config>, name: Option<&str>) -> Result<Self> {
+        let kind = FileKind::User;
+        let name: Rc<str> = match name {
+            Some(name) => name.into(),
+            None => {
+                let paths = [kind.path(&[Self::CURRENT_USER])];
+                let current = config.load::<CurrentUser>(kind, Self::CURRENT_USER, &paths)?;
+                current.name.as_str().into()
+            }
+        };
+        Ok(Self {
+            user: config.load(kind, &name, &[Self::user_path(&name)])?,
+            config: config.clone(),
+            name,
+        })
+    }
+
+    pub fn user_path(name: &str) -> String {
+        FileKind::User.path(&[&name.to_lowercase()])
+    }
+
+    pub fn workflow_folder(&self) -> &str {
+        or(&self.user.workflow_folder, &self.name)
+    }
+
+    pub fn shared_folder(&self) -> &str {
+        or(&self.user.shared_folder, "_shared")
+    }
+
+    /// An empty `folder` is the user's.
+    pub fn workflow_path(&self, folder: &str, name: &str) -> String {
+        FileKind::Workflow.path(&[or(folder, self.workflow_folder()), name])
+    }
+
+    /// The folders directly inside the shared folder, sorted.
+    pub fn shared_workflows(&self) -> Vec<String> {
+        let prefix = format!("{}{}/", FileKind::Workflow.root(), self.shared_folder());
+        let paths = self.config.files().paths_under(&prefix);
+        let folders = paths.filter_map(|path| Some(path.strip_prefix(&prefix)?.split_once('/')?.0));
+        let folders: BTreeSet<_> = folders.collect();
+        folders.into_iter().map(str::to_owned).collect()
+    }
+
+    pub fn endpoint_path(&self, name: &str) -> String {
+        FileKind::Endpoint.path(&[&self.user.endpoint_folder, name])
+    }
+
+    pub fn endpoint(&self, name: &str) -> Result<Rc<Endpoint>> {
+        let paths = [self.endpoint_path(name)];
+        self.config.load(FileKind::Endpoint, name, &paths)
+    }
+
+    pub fn api_type(&self, name: &str) -> Result<Rc<ApiType>> {
+        let kind = FileKind::ApiType;
+        self.config.load(kind, name, &[kind.path(&[name])])
+    }
+
+    pub fn preset(&self, api_type: &ApiType, name: &str) -> Result<Rc<Verbatim>> {
+        let (kind, family) = (FileKind::Preset, api_type.preset_type.as_str());
+        let folder = or(&self.user.preset_folder, &self.name);
+        let paths = [
+            kind.path(&[family, folder, name]),
+            kind.path(&[family, name]),
+        ];
+        self.config.load(kind, name, &paths)
+    }
+
+    pub fn schema(&self, name: &str) -> Result<Rc<Verbatim>> {
+        let (kind, folder) = (FileKind::Schema, or(&self.user.schema_folder, &self.name));
+        let paths = [kind.path(&[folder, name]), kind.path(&[name])];
+        self.config.load(kind, name, &paths)
+    }
+
+    /// The endpoint's prompt template, else the user's, else one without affixes.
+    pub fn prompt_template(&self, endpoint: Option<&Endpoint>) -> Result<Rc<PromptTemplate>> {
+        let own = endpoint.map_or("", |endpoint| &endpoint.prompt_template);
+        let (kind, name) = (
+            FileKind::PromptTemplate,
+            or(own, &self.user.prompt_template),
+        );
+        if name.is_empty() {
+            return Ok(Rc::default());
+        }
+        self.config.load(kind, name, &[kind.path(&[name])])
+    }
+}
+
+/// An empty setting counts as absent.
+fn or<'a>(setting: &'a str, default: &'a str) -> &'a str {
+    if setting.is_empty() { default } else { setting }
+}

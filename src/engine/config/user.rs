@@ -1,0 +1,63 @@
+use super::FileKind;
+use super::fields::{fields, key};
+use super::variables::Variables;
+
+fields! {
+    /// A file in `Configs/Users`: where the other files are, and how requests are prepared.
+    pub struct User {
+        /// Run `customWorkflow` for every request, in place of routing it.
+        pub custom_workflow_override: bool = key("customWorkflowOverride").common(),
+        /// The workflow that answers when `customWorkflowOverride` is on.
+        pub custom_workflow: String = key("customWorkflow").names(FileKind::Workflow).common(),
+        /// The file in `Configs/Routing` that lists the categories and their workflows.
+        pub routing_config: String = key("routingConfig").names(FileKind::Routing),
+        /// The workflow that names the category of a request.
+        pub categorization_workflow: String = key("categorizationWorkflow").names(FileKind::Workflow),
+        /// How often that workflow runs before the default route is taken.
+        pub max_categorization_attempts: usize = key("maxCategorizationAttempts").or("1"),
+        /// List the shared workflows as models.
+        pub allow_shared_workflows: bool = key("allowSharedWorkflows"),
+        /// Variables for every workflow of this user.
+        pub variables: Variables = key("userWideWorkflowVariables").common(),
+        /// The folder of this user's workflows. Default: the user's name.
+        pub workflow_folder: String = key("workflowConfigsSubDirectoryOverride"),
+        /// The folder of the shared workflows. Default: `_shared`.
+        pub shared_folder: String = key("sharedWorkflowsSubDirectoryOverride"),
+        /// The folder of this user's endpoints. Default: none.
+        pub endpoint_folder: String = key("endpointConfigsSubDirectory"),
+        /// The folder of this user's presets. Default: the user's name.
+        pub preset_folder: String = key("presetConfigsSubDirectoryOverride"),
+        /// The folder of this user's JSON Schemas. Default: the user's name.
+        pub schema_folder: String = key("structuredOutputConfigsSubDirectory"),
+        /// The prompt template of endpoints that name none.
+        pub prompt_template: String = key("chatPromptTemplateName").names(FileKind::PromptTemplate),
+        /// Put `User: ` and `Assistant: ` before the messages of a chat request.
+        pub label_messages: bool = key("chatCompleteAddUserAssistant"),
+        /// With those labels, end the conversation in `Assistant:`, and remove it from replies.
+        pub add_assistant_cue: bool = key("chatCompletionAddMissingAssistantGenerator"),
+        /// Join the messages in history variables with `conversationSeparationDelimiter`.
+        pub separate_conversation: bool = key("separateConversationInVariables"),
+        /// What then stands between two messages.
+        pub conversation_delimiter: String = key("conversationSeparationDelimiter").or(r#""\n""#),
+        /// Drop old messages that do not fit the context, unless a node or endpoint says otherwise.
+        pub clamp: Option<bool> = key("clampPromptToContextWindow"),
+        /// Run nodes strictly one by one, even those that do not depend on each other.
+        pub sequential_nodes: bool = key("sequentialNodes"),
+    }
+}
+
+impl User {
+    /// Whether conversations end in `Assistant:`, which is then removed from the start of replies.
+    pub fn cues_assistant(&self) -> bool {
+        self.label_messages && self.add_assistant_cue
+    }
+
+    /// What joins the messages in history variables.
+    pub fn history_delimiter(&self) -> &str {
+        if self.separate_conversation {
+            &self.conversation_delimiter
+        } else {
+            "\n"
+        }
+    }
+}

@@ -1,0 +1,117 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// One message of a conversation. Cloning it copies no long text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub role: Role,
+    pub content: Arc<str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_call_id: Option<String>,
+    /// URLs, data URIs or bare base64.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Arc<str>>,
+    /// In seconds since 1970. The engine dates the messages that come without a time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_at: Option<i64>,
+}
+
+impl Message {
+    pub fn new(role: Role, content: impl Into<Arc<str>>) -> Self {
+        Self {
+            role,
+            content: content.into(),
+            name: None,
+            tool_calls: Vec::new(),
+            tool_call_id: None,
+            images: Vec::new(),
+            sent_at: None,
+        }
+    }
+
+    pub fn prepend(&mut self, text: &str) {
+        self.content = [text, &self.content].concat().into();
+    }
+
+    pub fn append(&mut self, text: &str) {
+        self.content = [&self.content, text].concat().into();
+    }
+
+    /// Whether this is the bare `Assistant:` that invites the model to speak.
+    pub fn is_assistant_cue(&self) -> bool {
+        self.role == Role::Assistant
+            && self.tool_calls.is_empty()
+            && self.content.trim() == "Assistant:"
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+    Tool,
+    /// A system note that stays in the history. Chat back ends receive it as `system`.
+    SystemMes,
+    Other(String),
+}
+
+impl Role {
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::System => "system",
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::Tool => "tool",
+            Self::SystemMes => "systemMes",
+            Self::Other(role) => role,
+        }
+    }
+}
+
+impl From<String> for Role {
+    fn from(role: String) -> Self {
+        match role.as_str() {
+            "system" => Self::System,
+            "user" => Self::User,
+            "assistant" => Self::Assistant,
+            "tool" => Self::Tool,
+            "systemMes" => Self::SystemMes,
+            _ => Self::Other(role),
+        }
+    }
+}
+
+impl From<Role> for String {
+    fn from(role: Role) -> Self {
+        role.as_str().to_owned()
+    }
+}
+
+/// A call of a tool, in OpenAI's shape.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// `type`, and whatever else the provider wants to see again.
+    #[serde(flatten)]
+    pub rest: Map<String, Value>,
+    pub function: FunctionCall,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionCall {
+    #[serde(default)]
+    pub name: String,
+    /// JSON text, which may be invalid. Some clients send the object itself.
+    #[serde(default)]
+    pub arguments: Value,
+}

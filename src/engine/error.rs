@@ -1,0 +1,211 @@
+//! The engine's one error type. It says where, what, and what to try.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::config::FileKind;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Details {
+    #[serde(flatten)]
+    kind: ErrorKind,
+    cause: String,
+    place: Place,
+    /// The nodes through which `place` was reached, innermost first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    callers: Vec<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum ErrorKind {
+    /// The caller's request is malformed.
+    Request,
+    /// A file or one of its fields cannot be used.
+    Config,
+    /// No file of this kind has this name. Creating `path` would supply it.
+    Missing {
+        what: FileKind,
+        name: String,
+        path: String,
+    },
+    Template,
+    /// A server could not be reached, or fell silent.
+    Connection {
+        url: String,
+    },
+    /// A server refused, or gave an answer that cannot be read.
+    Server {
+        status: Option<u16>,
+    },
+    /// One of the [`limits`](super::limits) was passed.
+    Limit,
+    /// A workflow lock is held.
+    Locked,
+    /// Stored state cannot be read or written.
+    Storage,
+}
+
+/// Where in the configuration something is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<NodeLabel>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// Within the field's text if there is a field, else within the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NodeLabel {
+    /// Counted from 1.
+    pub number: usize,
+    /// Empty if the node has none.
+    pub title: String,
+}
+
+/// Both counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    /// The position of the byte `offset` in `text`, with columns in characters.
+    pub fn of(text: &str, offset: usize) -> Self {
+        let before = text.get(..offset).unwrap_or(text);
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        Self {
+            line: before.matches('\n').count() + 1,
+            column: line.chars().count() + 1,
+        }
+    }
+}
+
+impl Error {
+    /// `cause` is a sentence that starts in lower case, followed by the remedy if there is one.
+    pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            cause: cause.into(),
+            place: Place::default(),
+            callers: Vec::new(),
+        }))
+    }
+
+    pub fn config(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Config, cause)
+    }
+
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.kind
+    }
+
+    /// What went wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.0.place
+    }
+
+    /// The same error in other words.
+    pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.cause = reword(&self.0.cause);
+        self
+    }
+
+    pub fn at(mut self, position: Position) -> Self {
+        self.0.place.position = Some(position);
+        self
+    }
+
+    /// Names the field, unless the error already lies in some field or file.
+    pub fn in_field(mut self, field: &str) -> Self {
+        let place = &mut self.0.place;
+        if place.file.is_none() && place.field.is_none() {
+            place.field = Some(field.to_owned());
+        }
+        self
+    }
+
+    /// Names the file, unless the error already lies in one.
+    pub fn in_file(mut self, file: &str) -> Self {
+        self.0.place.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    /// Names the node: as the place, or as a caller if the error already lies in some file.
+    pub fn in_node(mut self, file: &str, node: &NodeLabel) -> Self {
+        let Details { place, callers, .. } = &mut *self.0;
+        let (file, node) = (Some(file.to_owned()), Some(node.clone()));
+        if place.file.is_none() {
+            (place.file, place.node) = (file, node);
+        } else {
+            callers.push(Place {
+                file,
+                node,
+                ..Place::default()
+            });
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details {
+            cause,
+            place,
+            callers,
+            ..
+        } = &*self.0;
+        if *place != Place::default() {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(cause)?;
+        // A workflow that calls itself would be listed once for each level.
+        let mut callers: Vec<_> = callers.iter().collect();
+        callers.dedup();
+        callers
+            .iter()
+            .try_for_each(|caller| write!(f, "\nReached from {caller}."))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.file.as_deref();
+        let parts = [
+            file.map(|file| file.strip_prefix("Configs/").unwrap_or(file).to_owned()),
+            self.node.as_ref().map(NodeLabel::to_string),
+            self.field.as_ref().map(|field| format!("field {field}")),
+            self.position
+                .map(|at| format!("line {}, column {}", at.line, at.column)),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl fmt::Display for NodeLabel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.title.as_str() {
+            "" => write!(f, "node {}", self.number),
+            title => write!(f, "node {} \"{title}\"", self.number),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,67 @@
+//! What the engine asks of the place where it runs.
+
+use std::time::Duration;
+
+use chrono::{DateTime, FixedOffset, Utc};
+use futures::future::LocalBoxFuture;
+use futures::stream::LocalBoxStream;
+
+pub trait Host {
+    /// Resolves once the response's head is there. Dropping the future or the body cancels the request.
+    fn send(&self, request: HttpRequest) -> LocalBoxFuture<'_, Result<HttpResponse, HostError>>;
+
+    /// Calendar time. It may stand still, so waiting is done with [`Host::sleep`].
+    fn now(&self) -> DateTime<Utc>;
+
+    /// The offset of local time at that moment.
+    fn utc_offset(&self, at: DateTime<Utc>) -> FixedOffset;
+
+    fn sleep(&self, time: Duration) -> LocalBoxFuture<'static, ()>;
+}
+
+/// Keeps the state of discussions beyond the engine's life, as versioned JSON texts.
+pub trait Store {
+    fn load(&self, key: &RecordKey) -> LocalBoxFuture<'_, Result<Option<String>, HostError>>;
+
+    /// Replaces the record whole or not at all.
+    fn save(&self, key: &RecordKey, text: String) -> LocalBoxFuture<'_, Result<(), HostError>>;
+}
+
+/// One part of one discussion's state.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RecordKey {
+    pub discussion: String,
+    pub part: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub struct HttpRequest {
+    pub method: String,
+    pub url: String,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    pub body: Option<String>,
+    /// If false, a redirect is a failure.
+    pub follow_redirects: bool,
+}
+
+pub struct HttpResponse {
+    pub status: u16,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    /// One item for each network read.
+    pub body: LocalBoxStream<'static, Result<Vec<u8>, HostError>>,
+}
+
+impl HttpResponse {
+    /// `name` is in lower case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.headers.iter().find(|(known, _)| known == name)?;
+        Some(value)
+    }
+}
+
+/// Why the host could not do something, in words for the user.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct HostError(pub String);

@@ -1,0 +1,23 @@
+//! Bounds on input and work. Past one of them the answer is a quick error that names it.
+
+use super::{Error, ErrorKind, Result};
+
+const MB: usize = 1024 * 1024;
+
+pub const CONFIG_FILE_BYTES: usize = 10 * MB;
+pub const ARCHIVE_BYTES: usize = 200 * MB;
+/// A filled-in template, one reply, or one line of a stream.
+pub const TEXT_BYTES: usize = 32 * MB;
+/// What `serde_json` enforces.
+pub const JSON_DEPTH: usize = 128;
+pub const WORKFLOW_DEPTH: usize = 64;
+pub const NODES_PER_TURN: usize = 10_000;
+
+/// Fails if `what`, which has `bytes` bytes, is larger than `limit`.
+pub fn check_size(what: &str, bytes: usize, limit: usize) -> Result<()> {
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message = format!("{what} is larger than the limit of {} MB.", limit / MB);
+    Err(Error::new(ErrorKind::Limit, message))
+}

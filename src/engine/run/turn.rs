@@ -1,0 +1,68 @@
+//! What a run is asked to do.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::NodePath;
+use crate::engine::conversation::Message;
+use crate::engine::llm::{Reply, Tools};
+
+/// One request to the engine.
+#[derive(Clone, Debug, Default)]
+pub struct Turn {
+    /// The file in `Configs/Users`. Default: the engine's user.
+    pub user: Option<String>,
+    pub target: Target,
+    pub messages: Vec<Message>,
+    /// Used unless a message holds a `[DiscussionId]` tag.
+    pub discussion_id: Option<String>,
+    /// The workflow's `agent<N>Input` values.
+    pub inputs: Vec<Arc<str>>,
+    pub tools: Option<Tools>,
+    /// Leave out the user's `User: ` and `Assistant: ` labels, as for a completions prompt.
+    pub unlabelled: bool,
+    /// The caller shows nothing until the reply is whole, so a backup may take over at any time.
+    pub whole: bool,
+    /// Run the workflow as a child that does not respond would run.
+    pub silent: bool,
+    /// The start of the reply, which the responder's model is to go on from and not repeat.
+    pub continue_from: Option<String>,
+    /// The time that templates see. Default: the host's when the run starts.
+    pub now: Option<DateTime<Utc>>,
+    pub replay: Replay,
+}
+
+/// Which workflow answers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Target {
+    /// What the user's file says: its custom workflow, or routing.
+    #[default]
+    UserDefault,
+    /// An OpenAI request's `model`: the shared workflow that it names, else the user's default.
+    Model(String),
+    /// An empty folder is the user's.
+    Workflow { folder: String, name: String },
+}
+
+/// Results that are known beforehand, and take the place of work.
+#[derive(Clone, Debug, Default)]
+pub struct Replay {
+    /// These nodes do not run, and have this output.
+    pub outputs: BTreeMap<NodePath, Arc<str>>,
+    /// A node that builds one of these requests again gets its answer, and sends nothing.
+    pub calls: Vec<RecordedCall>,
+    /// Send nothing and change nothing: every other call gets a stand-in for its answer.
+    pub dry: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct RecordedCall {
+    pub path: NodePath,
+    pub url: String,
+    pub body: String,
+    pub answer: Reply,
+}

@@ -1,0 +1,4 @@
+//! Tabloom runs multi-step LLM workflows. The layers import one way:
+//! `ui` and `bindings` → `browser` → `chat` → [`engine`].
+
+pub mod engine;

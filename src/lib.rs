@@ -2,3 +2,5 @@
 //! `ui` and `bindings` → `browser` → `chat` → [`engine`].
 
 pub mod engine;
+#[cfg(feature = "ui")]
+pub mod ui;

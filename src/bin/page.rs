@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    tabloom::ui::start();
+}

@@ -1,0 +1,38 @@
+//! The root: the contexts that live as long as the page, and the screen that the route names.
+
+use leptos::prelude::*;
+
+use super::chat::ChatScreen;
+use super::route::Route;
+use super::settings::SettingsScreen;
+use super::sidebar::Sidebar;
+use super::widgets::{Screen, Toasts};
+
+#[component]
+pub fn App() -> impl IntoView {
+    Route::follow_address_bar();
+
+    // A screen reads the details of its route itself, so it is drawn once for each visit.
+    let screen = Memo::new_with_compare(
+        |_| Route::current(),
+        |old, new| !old.zip(new).is_some_and(|(old, new)| old.same_screen(new)),
+    );
+    let draw_screen = move || match screen.get() {
+        Route::Chat(_) => view! { <ChatScreen /> }.into_any(),
+        Route::Playground(_) => view! { <Screen title="Playground">""</Screen> }.into_any(),
+        Route::Workflows(_) => view! { <Screen title="Workflows">""</Screen> }.into_any(),
+        Route::Settings => view! { <SettingsScreen /> }.into_any(),
+    };
+
+    view! {
+        <div class="app">
+            <Sidebar />
+            <main class="app-main">
+                <div class="app-notices"></div>
+                {draw_screen}
+                <Toasts />
+            </main>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,29 @@
+use leptos::prelude::*;
+
+use super::Icon;
+
+/// An error, shown where it happened. Line breaks in its text are kept.
+#[component]
+pub fn Alert(children: Children) -> impl IntoView {
+    callout("callout danger", "alert", Icon::Error, children)
+}
+
+/// Something worth knowing that is not a failure.
+#[component]
+pub fn Notice(#[prop(optional)] warning: bool, children: Children) -> impl IntoView {
+    if warning {
+        callout("callout warning", "status", Icon::Warning, children)
+    } else {
+        callout("callout", "status", Icon::Info, children)
+    }
+}
+
+fn callout(class: &'static str, role: &'static str, icon: Icon, children: Children) -> AnyView {
+    view! {
+        <div class=class role=role>
+            {icon.view()}
+            <div class="callout-body">{children()}</div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,20 @@
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, KeyboardEvent};
+
+/// Whether the key belongs to an input method that is composing a word.
+pub fn is_composing(event: &KeyboardEvent) -> bool {
+    // Safari ends the composition before it sends the key, but still gives it this code.
+    const IME_KEY_CODE: u32 = 229;
+    event.is_composing() || event.key_code() == IME_KEY_CODE
+}
+
+/// Whether this is an Enter that submits: with no Shift, and not one that confirms an IME word.
+pub fn is_enter(event: &KeyboardEvent) -> bool {
+    event.key() == "Enter" && !event.shift_key() && !is_composing(event)
+}
+
+/// Whether the event's target is, or lies inside, an element that matches `selector`.
+pub fn event_within(event: &Event, selector: &str) -> bool {
+    let target = event.target().and_then(|it| it.dyn_into::<Element>().ok());
+    target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
+}

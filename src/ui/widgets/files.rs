@@ -1,0 +1,62 @@
+//! Files that the user picks or saves.
+
+use std::time::Duration;
+
+use js_sys::{Array, Uint8Array};
+use leptos::prelude::*;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Blob, BlobPropertyBag, Event, File, FileList, HtmlAnchorElement, HtmlInputElement, Url,
+};
+
+use super::toast;
+
+/// The files of an input's `change` event. The input is cleared, so they can be picked again.
+pub fn picked_files(event: &Event) -> Vec<File> {
+    let input: HtmlInputElement = event_target(event);
+    let files = files_in(input.files());
+    input.set_value("");
+    files
+}
+
+pub fn files_in(list: Option<FileList>) -> Vec<File> {
+    list.map(|list| (0..list.length()).filter_map(|at| list.get(at)).collect())
+        .unwrap_or_default()
+}
+
+/// The error is a sentence for the user.
+pub async fn read_bytes(file: &File) -> Result<Vec<u8>, String> {
+    match JsFuture::from(file.array_buffer()).await {
+        Ok(buffer) => Ok(Uint8Array::new(&buffer).to_vec()),
+        Err(_) => Err(format!(
+            "{} cannot be read. Check that it is still there, and pick it again.",
+            file.name()
+        )),
+    }
+}
+
+/// Saves `bytes` as a file.
+pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
+    if start_download(name, media_type, bytes).is_err() {
+        toast(format!("The browser did not let {name} be saved."));
+    }
+}
+
+fn start_download(name: &str, media_type: &str, bytes: &[u8]) -> Result<(), JsValue> {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    let parts = Array::of1(&Uint8Array::from(bytes));
+    let blob = Blob::new_with_u8_array_sequence_and_options(&parts, &options)?;
+    let url = Url::create_object_url_with_blob(&blob)?;
+    let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+    link.set_href(&url);
+    link.set_download(name);
+    link.click();
+    // Nothing says when the browser has read it.
+    set_timeout(
+        move || _ = Url::revoke_object_url(&url),
+        Duration::from_secs(60),
+    );
+    Ok(())
+}

@@ -1,0 +1,21 @@
+//! Small parts that every screen uses. Their styles are in `www/styles/widgets.css`.
+
+mod alert;
+mod buttons;
+mod dialog;
+mod events;
+mod files;
+mod icon;
+mod popover;
+mod screen;
+mod toast;
+
+pub use alert::{Alert, Notice};
+pub use buttons::{CopyButton, IconButton};
+pub use dialog::Dialog;
+pub use events::{event_within, is_composing, is_enter};
+pub use files::{download, files_in, picked_files, read_bytes};
+pub use icon::Icon;
+pub use popover::{Menu, MenuItem, Popover};
+pub use screen::{Screen, Section};
+pub use toast::{Toasts, toast, toast_with_undo};

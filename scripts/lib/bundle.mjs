@@ -1,0 +1,50 @@
+// Bundles the styles, the loader and the lazy modules into the folder that Trunk is filling.
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const outdir = process.env.TRUNK_STAGING_DIR ?? 'dist';
+
+/** @type {import('esbuild').BuildOptions} */
+const common = {
+  outdir,
+  bundle: true,
+  format: 'esm',
+  target: ['es2022', 'chrome111', 'firefox115', 'safari16.4'],
+  minify: process.env.TRUNK_PROFILE !== 'debug',
+  loader: { '.svg': 'dataurl', '.woff2': 'file' },
+  assetNames: 'assets/[name]-[hash]',
+  logLevel: 'warning',
+};
+
+const lazyModules = (existsSync('www/lazy') ? readdirSync('www/lazy') : []).filter((name) => /(?<!\.d)\.ts$/.test(name));
+
+await Promise.all([
+  build({ ...common, entryPoints: { styles: 'www/styles/main.css', loader: 'www/loader.ts' }, external: ['./tabloom-page.js'] }),
+  build({
+    ...common,
+    entryPoints: lazyModules.map((name) => `www/lazy/${name}`),
+    outbase: 'www',
+    splitting: true,
+    chunkNames: 'lazy/chunks/[name]-[hash]',
+  }),
+]);
+
+// Each entry is a path in the site and its source: `./a path in the project`, or `package/a path in it`.
+/** @type {Record<string, string>} */
+const assets = JSON.parse(readFileSync('www/assets.json', 'utf8'));
+for (const [path, source] of Object.entries(assets)) {
+  cpSync(source.startsWith('./') ? source : inPackage(source), join(outdir, path), { recursive: true });
+}
+
+/**
+ * Unlike `require.resolve`, this reaches files that a package does not export.
+ * @param {string} source
+ */
+function inPackage(source) {
+  const folders = createRequire(import.meta.url).resolve.paths(source) ?? [];
+  const found = folders.map((folder) => join(folder, source)).find(existsSync);
+  if (!found) throw new Error(`www/assets.json names ${source}, which is in no installed package.`);
+  return found;
+}

@@ -1,0 +1,110 @@
+# Sourced by the scripts. Each `need_*` function puts a tool on PATH, and installs it first if it is missing.
+# Tools go in a cache outside the checkout, so that a fresh clone reuses them.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tabloom
+WASM=wasm32-unknown-unknown
+TRUNK_VERSION=0.21.14
+# Older ones cannot read what Rust emits.
+OLDEST_BINARYEN=121
+export TRUNK_SKIP_VERSION_CHECK=true
+
+say() { printf '\n== %s\n' "$*" >&2; }
+fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# For commands that download.
+retry() {
+  for _ in 1 2; do
+    "$@" && return
+    sleep 5
+  done
+  "$@"
+}
+
+# conda_install DIR PACKAGE: fails without micromamba, and leaves no half-made DIR.
+conda_install() {
+  have micromamba || return
+  retry conda_create "$1" "$2" || { rm -rf "$1"; return 1; }
+}
+
+conda_create() {
+  rm -rf "$1"
+  micromamba create --yes --quiet --prefix "$1" --channel conda-forge "$2"
+}
+
+# apt_install PACKAGE: only as root on Debian and its kin. No script asks for a password.
+apt_install() {
+  [ "$(id -u)" = 0 ] && have apt-get || return
+  retry apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive retry apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+}
+
+need_modules() {
+  have node || fail "Node.js 20 or newer is needed."
+  local dir=$PWD
+  until [ -d "$dir/node_modules" ] || [ "$dir" = / ]; do dir=$(dirname "$dir"); done
+  if ! node scripts/lib/has-modules.mjs "$dir"; then
+    say "Installing the npm packages"
+    retry npm ci --no-audit --no-fund
+    dir=$PWD
+  fi
+  PATH=$dir/node_modules/.bin:$PATH
+}
+
+need_wasm_target() {
+  have cargo || fail "Rust is needed. Install it with rustup."
+  [ -d "$(rustc --print target-libdir --target $WASM)" ] && return
+  say "Installing Rust's $WASM target"
+  retry rustup target add $WASM || fail "Install Rust's standard library for $WASM."
+}
+
+need_rust_linters() {
+  cargo fmt --version &>/dev/null || retry rustup component add rustfmt
+  cargo clippy --version &>/dev/null || retry rustup component add clippy
+}
+
+# The program must be of the very version of the library.
+need_wasm_bindgen() {
+  local version dir
+  version=$(sed -n '/^name = "wasm-bindgen"\r*$/{n;s/[^0-9.]//g;p;}' Cargo.lock)
+  dir=$CACHE/wasm-bindgen-$version
+  PATH=$dir/bin:$PATH
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && return
+  say "Building wasm-bindgen $version, once. This takes a few minutes"
+  retry cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --root "$dir" --force
+  hash -r
+}
+
+need_trunk() {
+  local dir=$CACHE/trunk-$TRUNK_VERSION
+  PATH=$dir/bin:$PATH
+  [[ $(trunk --version 2>/dev/null) = "trunk ${TRUNK_VERSION%.*}."* ]] && return
+  say "Installing Trunk $TRUNK_VERSION"
+  conda_install "$dir" trunk=$TRUNK_VERSION ||
+    cargo install trunk --version $TRUNK_VERSION --root "$dir" --locked ||
+    cargo install trunk --version $TRUNK_VERSION --root "$dir"
+  hash -r
+}
+
+need_wasm_opt() {
+  local dir=$CACHE/binaryen version
+  PATH=$dir/bin:$dir/node_modules/.bin:$PATH
+  version=$(wasm-opt --version 2>/dev/null | awk '{ print $3 + 0 }') || true
+  [ "${version:-0}" -ge $OLDEST_BINARYEN ] && return
+  say "Installing wasm-opt"
+  conda_install "$dir" "binaryen>=$OLDEST_BINARYEN" || retry npm install --prefix "$dir" --no-audit --no-fund binaryen@132
+  hash -r
+}
+
+# need_browser NAME SETTING DEBIAN_PACKAGE
+need_browser() {
+  node tests/browser/support/executables.mjs "$1" && return
+  say "Installing $3"
+  apt_install "$3" fonts-dejavu-core || fail "The tests need $1. Install it, or set $2 to its path."
+}
+
+need_chromium() { need_browser Chromium TABLOOM_CHROMIUM chromium; }
+need_firefox() { need_browser Firefox TABLOOM_FIREFOX firefox-esr; }

@@ -2,6 +2,7 @@
 
 mod app;
 pub mod chat;
+pub mod markdown;
 pub mod route;
 pub mod settings;
 mod sidebar;

@@ -1,0 +1,158 @@
+//! Parses a growing text piece by piece. A finished piece is not parsed again, and the open one
+//! stays short even inside a long code block, list, table or paragraph.
+
+use super::build::{Definitions, parse_part};
+use super::split::{Cut, Splitter};
+use super::{Align, Kind, Node};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Piece {
+    /// Further children of the last block so far: lines of code, items, rows or text.
+    pub more: Vec<Node>,
+    /// The blocks that follow.
+    pub blocks: Vec<Node>,
+}
+
+#[derive(Debug, Default)]
+pub struct Update {
+    /// The earlier pieces no longer hold, and these start from the beginning.
+    pub restart: bool,
+    /// The pieces that were finished since the last update.
+    pub finished: Vec<Piece>,
+    /// What follows them so far. It takes the place of the last update's open piece.
+    pub open: Piece,
+}
+
+#[derive(Default)]
+pub struct Stream {
+    text: String,
+    ended: bool,
+    splitter: Splitter,
+    /// Where the first line that the splitter has not seen starts.
+    scanned: usize,
+    /// Where the open piece starts, and the cut that was made there.
+    open_start: usize,
+    open_cut: Option<Cut>,
+    /// The kind of the last block among the finished pieces.
+    last_block: Option<Kind>,
+    /// Those found so far, and those that links are resolved with.
+    found: Definitions,
+    known: Definitions,
+}
+
+impl Stream {
+    /// `text` is the whole text so far. If it is not the last one made longer, the stream restarts.
+    pub fn update(&mut self, text: &str, ended: bool) -> Update {
+        let text = text.trim_start_matches('\u{FEFF}');
+        let added = text.strip_prefix(self.text.as_str());
+        let added = added.filter(|added| !self.ended || (ended && added.is_empty()));
+        let Some(added) = added else {
+            return self.restart(text, ended, Definitions::new());
+        };
+        self.text += added;
+        self.ended = ended;
+        let finished = self.finish_pieces();
+        // A reference link is defined below its use, so only a second pass can resolve it.
+        if ended && self.known.is_empty() && !self.found.is_empty() {
+            let known = std::mem::take(&mut self.found);
+            return self.restart(text, ended, known);
+        }
+        Update {
+            restart: false,
+            finished,
+            open: self.piece_up_to(self.text.len()).0,
+        }
+    }
+
+    fn restart(&mut self, text: &str, ended: bool, known: Definitions) -> Update {
+        *self = Self {
+            known,
+            ..Self::default()
+        };
+        Update {
+            restart: true,
+            ..self.update(text, ended)
+        }
+    }
+
+    fn finish_pieces(&mut self) -> Vec<Piece> {
+        let mut finished = Vec::new();
+        while let Some(line) = (self.text.get(self.scanned..))
+            .and_then(|rest| rest.split_inclusive('\n').next())
+            .filter(|line| self.ended || line.ends_with('\n'))
+        {
+            let line_start = self.scanned;
+            self.scanned += line.len();
+            match self.splitter.take(line) {
+                Some(Cut::After) => finished.extend(self.cut(self.scanned, Cut::After)),
+                Some(cut) => finished.extend(self.cut(line_start, cut)),
+                None => {}
+            }
+        }
+        if self.ended {
+            finished.extend(self.cut(self.text.len(), Cut::After));
+        }
+        finished
+    }
+
+    fn cut(&mut self, at: usize, cut: Cut) -> Option<Piece> {
+        let (piece, defined) = self.piece_up_to(at);
+        for (label, url) in defined {
+            self.found.entry(label).or_insert(url);
+        }
+        (self.open_start, self.open_cut) = (at, Some(cut));
+        match piece.blocks.last() {
+            Some(Node::Parent(kind, _)) => self.last_block = Some(kind.clone()),
+            Some(_) => self.last_block = None,
+            None => {}
+        }
+        (piece != Piece::default()).then_some(piece)
+    }
+
+    fn piece_up_to(&self, end: usize) -> (Piece, Definitions) {
+        let text = self.text.get(self.open_start..end).unwrap_or_default();
+        let lead_in = match (&self.open_cut, &self.last_block) {
+            (Some(Cut::WithinCode(fence)), _) => fence.clone(),
+            (Some(Cut::WithinText), Some(Kind::Table(head))) => empty_table(head),
+            _ => String::new(),
+        };
+        let (mut blocks, defined) = parse_part(&(lead_in + text), &self.known);
+        let mut more = Vec::new();
+        if let Some(Node::Parent(kind, children)) = blocks.first_mut()
+            && self.is_continued_by(kind)
+        {
+            more.extend((*kind == Kind::Paragraph).then_some(Node::Break));
+            more.append(children);
+            blocks.remove(0);
+        }
+        (Piece { more, blocks }, defined)
+    }
+
+    fn is_continued_by(&self, next: &Kind) -> bool {
+        match (&self.last_block, next, &self.open_cut) {
+            (Some(Kind::List(first)), Kind::List(next), _) => first.is_some() == next.is_some(),
+            (Some(Kind::CodeBlock(_)), Kind::CodeBlock(_), Some(Cut::WithinCode(_)))
+            | (Some(Kind::Table(_)), Kind::Table(_), Some(Cut::WithinText))
+            | (Some(Kind::Paragraph), Kind::Paragraph, Some(Cut::WithinText)) => true,
+            _ => false,
+        }
+    }
+}
+
+/// The first two lines of a table with the columns of `head`.
+fn empty_table(head: &Node) -> String {
+    let cells = match head {
+        Node::Parent(_, cells) => cells.as_slice(),
+        _ => &[],
+    };
+    let rule = cells.iter().map(|cell| match cell {
+        Node::Parent(Kind::Cell { align, .. }, _) if *align == Align::Center => ":-:|",
+        Node::Parent(Kind::Cell { align, .. }, _) if *align == Align::End => "-:|",
+        _ => "-|",
+    });
+    format!(
+        "|{}\n|{}\n",
+        "x|".repeat(cells.len()),
+        String::from_iter(rule)
+    )
+}

@@ -1,0 +1,60 @@
+//! Shows Markdown while it streams. The DOM is built node by node, never from HTML text.
+
+mod canvas;
+mod controls;
+mod decorate;
+mod elements;
+
+use std::time::Duration;
+
+use leptos::html::Div;
+use leptos::prelude::*;
+
+use canvas::Canvas;
+
+/// Between two draws of a stream. Layout and paint cost more than all else, and nobody reads faster.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(60);
+/// A draw that takes long, such as that of a huge table, is followed by this many times its length.
+const PAUSE_PER_DRAW_TIME: u32 = 10;
+
+/// `text` is borrowed, never cloned, so pass the signal that the stream appends to.
+#[component]
+pub fn Markdown(
+    #[prop(into)] text: Signal<String>,
+    #[prop(into, default = false.into())] streaming: Signal<bool>,
+) -> impl IntoView {
+    let root = NodeRef::<Div>::new();
+    let owner = Owner::new();
+    let canvas = StoredValue::new_local(None::<Canvas>);
+    let pause_over = ArcTrigger::new();
+    let paused = StoredValue::new(false);
+
+    Effect::new(move || {
+        let (Some(root), streaming) = (root.get(), streaming.get()) else {
+            return;
+        };
+        // While it pauses, the effect does not follow the text, so a token costs nothing here.
+        if streaming && paused.get_value() {
+            return pause_over.track();
+        }
+        let started = js_sys::Date::now();
+        canvas.update_value(|canvas| {
+            let canvas = canvas.get_or_insert_with(|| Canvas::new(&root, owner.clone()));
+            text.with(|text| canvas.draw(text, !streaming));
+        });
+        if streaming {
+            // Lays the page out now, so that the time counts. The next frame reuses the result.
+            root.offset_height();
+            let took = Duration::from_millis((js_sys::Date::now() - started) as u64);
+            let pause_over = pause_over.clone();
+            let resume = move || {
+                paused.try_set_value(false);
+                pause_over.notify();
+            };
+            paused.set_value(true);
+            set_timeout(resume, SHORTEST_PAUSE.max(took * PAUSE_PER_DRAW_TIME));
+        }
+    });
+
+    view! { <div class="markdown" node_ref=root></div> }.into_any()
+}

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Result;
+use super::{Result, limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -112,4 +112,8 @@ impl Template {
             Body::Plain(parts) => parts.fill(&self.source, &*scope),
         }
     }
+}
+
+fn check_length(bytes: usize) -> Result<()> {
+    limits::check_size("the filled-in template", bytes, limits::TEXT_BYTES)
 }

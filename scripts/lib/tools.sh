@@ -9,6 +9,8 @@ WASM=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
 # Older ones cannot read what Rust emits.
 OLDEST_BINARYEN=121
+# Leptos compiles much faster with its view types erased, at a cost in size.
+DEV_RUSTFLAGS="--cfg erase_components"
 export TRUNK_SKIP_VERSION_CHECK=true
 
 say() { printf '\n== %s\n' "$*" >&2; }
@@ -108,3 +110,6 @@ need_browser() {
 
 need_chromium() { need_browser Chromium TABLOOM_CHROMIUM chromium; }
 need_firefox() { need_browser Firefox TABLOOM_FIREFOX firefox-esr; }
+
+# One file at a time, since most start a browser.
+node_tests() { node --test --test-concurrency=1 --test-reporter=spec "$@"; }

@@ -1,0 +1,88 @@
+# Sourced after tools.sh. Sets up a small real model, and runs llama-server and Ollama on it until the script ends.
+
+MODEL_REPOSITORY=HuggingFaceTB/SmolLM2-135M-Instruct
+MODEL_DIR=$CACHE/smollm2-135m
+export TABLOOM_GGUF=$MODEL_DIR/smollm2-135m-q8_0.gguf
+export TABLOOM_OLLAMA_MODEL=smol
+export OLLAMA_MODELS=$MODEL_DIR/ollama OLLAMA_NO_CLOUD=1
+
+servers=()
+stop_servers() {
+  [ ${#servers[@]} -gt 0 ] || return 0
+  kill "${servers[@]}" 2>/dev/null || true
+  wait "${servers[@]}" 2>/dev/null || true
+}
+trap stop_servers EXIT
+
+# need_program PROGRAM CONDA_PACKAGE
+need_program() {
+  PATH=$CACHE/$2/bin:$PATH
+  have "$1" && return
+  say "Installing $2"
+  conda_install "$CACHE/$2" "$2=*=cpu*" || fail "$1 is not on PATH. Install $2, or micromamba so that this script can."
+}
+
+free_port() {
+  node -e "const server = net.createServer().listen(0, '127.0.0.1', () => { console.log(String(server.address().port)); server.close(); })"
+}
+
+# start_server NAME URL COMMAND...: returns once URL answers.
+start_server() {
+  local log=test-results/$1.log
+  mkdir -p test-results
+  "${@:3}" &>"$log" &
+  servers+=($!)
+  for _ in $(seq 600); do
+    curl --silent --fail --noproxy '*' --max-time 5 --output /dev/null "$2" && return
+    kill -0 $! 2>/dev/null || break
+    sleep 0.5
+  done
+  tail -n 30 "$log" >&2
+  fail "$1 did not start. Its log is $log."
+}
+
+start_ollama() {
+  OLLAMA_HOST=127.0.0.1:$(free_port)
+  export OLLAMA_HOST TABLOOM_OLLAMA_URL=http://$OLLAMA_HOST
+  start_server ollama "$TABLOOM_OLLAMA_URL/api/version" ollama serve
+}
+
+start_llama_server() {
+  local port
+  port=$(free_port)
+  export TABLOOM_LLAMA_URL=http://127.0.0.1:$port
+  start_server llama-server "$TABLOOM_LLAMA_URL/health" \
+    llama-server --model "$TABLOOM_GGUF" --host 127.0.0.1 --port "$port" --ctx-size 8192 --seed 1
+}
+
+download_model() {
+  local file
+  mkdir -p "$1"
+  for file in config.json generation_config.json model.safetensors special_tokens_map.json tokenizer.json tokenizer_config.json; do
+    [ -f "$1/$file" ] && continue
+    retry curl --fail --location --silent --show-error --connect-timeout 60 --speed-limit 1000 --speed-time 300 --output "$1/$file.part" \
+      "${HF_ENDPOINT:-https://huggingface.co}/$MODEL_REPOSITORY/resolve/main/$file"
+    mv "$1/$file.part" "$1/$file"
+  done
+}
+
+# The model is published as safetensors. Ollama converts it, and its largest blob is then a GGUF.
+convert_model() {
+  local source=$MODEL_DIR/source blob
+  say "Downloading and converting $MODEL_REPOSITORY (270 MB)"
+  download_model "$source"
+  echo 'FROM .' >"$source/Modelfile"
+  (cd "$source" && ollama create $TABLOOM_OLLAMA_MODEL &>create.log) || fail "Ollama could not convert the model. See $source/create.log."
+  blob=$(ls -S "$OLLAMA_MODELS"/blobs/* | sed -n 1p)
+  llama-quantize "$blob" "$TABLOOM_GGUF.part" Q8_0 &>"$source/quantize.log" || fail "llama-quantize failed. See $source/quantize.log."
+  mv "$TABLOOM_GGUF.part" "$TABLOOM_GGUF"
+  rm -r "$source"
+}
+
+start_real_servers() {
+  need_program ollama ollama
+  need_program llama-server llama.cpp
+  start_ollama
+  [ -f "$TABLOOM_GGUF" ] || convert_model
+  start_llama_server
+}

@@ -1,4 +1,5 @@
 # Sourced after tools.sh. Sets up a small real model, and runs llama-server and Ollama on it until the script ends.
+# Both use one thread, since several spin-wait on each other and crawl when a browser shares the CPU.
 
 MODEL_REPOSITORY=HuggingFaceTB/SmolLM2-135M-Instruct
 MODEL_DIR=$CACHE/smollm2-135m
@@ -52,7 +53,8 @@ start_llama_server() {
   port=$(free_port)
   export TABLOOM_LLAMA_URL=http://127.0.0.1:$port
   start_server llama-server "$TABLOOM_LLAMA_URL/health" \
-    llama-server --model "$TABLOOM_GGUF" --host 127.0.0.1 --port "$port" --ctx-size 8192 --seed 1
+    llama-server --model "$TABLOOM_GGUF" --host 127.0.0.1 --port "$port" --ctx-size 8192 \
+    --threads 1 --seed 1 --repeat-penalty 1.1
 }
 
 download_model() {
@@ -71,7 +73,7 @@ convert_model() {
   local source=$MODEL_DIR/source blob
   say "Downloading and converting $MODEL_REPOSITORY (270 MB)"
   download_model "$source"
-  echo 'FROM .' >"$source/Modelfile"
+  printf '%s\n' 'FROM .' 'PARAMETER num_thread 1' 'PARAMETER seed 1' >"$source/Modelfile"
   (cd "$source" && ollama create $TABLOOM_OLLAMA_MODEL &>create.log) || fail "Ollama could not convert the model. See $source/create.log."
   blob=$(ls -S "$OLLAMA_MODELS"/blobs/* | sed -n 1p)
   llama-quantize "$blob" "$TABLOOM_GGUF.part" Q8_0 &>"$source/quantize.log" || fail "llama-quantize failed. See $source/quantize.log."

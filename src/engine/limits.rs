@@ -10,6 +10,10 @@ pub const ARCHIVE_BYTES: usize = 200 * MB;
 pub const TEXT_BYTES: usize = 32 * MB;
 /// What `serde_json` enforces.
 pub const JSON_DEPTH: usize = 128;
+/// minijinja's fuel: one unit is an instruction, or 64 bytes of text.
+pub const JINJA_FUEL: u64 = 10_000_000;
+/// Names and operators in one Jinja2 expression, and `elif` branches in one `if`.
+pub const JINJA_CHAIN: usize = 300;
 pub const WORKFLOW_DEPTH: usize = 64;
 pub const NODES_PER_TURN: usize = 10_000;
 

@@ -2,6 +2,8 @@
 //!
 //! A template is parsed once. Filling it in never awaits, and asks only for the variables it uses.
 
+mod convert;
+mod jinja;
 mod plain;
 pub mod python;
 
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::convert::convert;
 use super::{Result, limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +35,7 @@ pub struct Template {
 #[derive(Clone)]
 enum Body {
     Plain(Rc<plain::Parts>),
+    Jinja(Rc<jinja::Program>),
 }
 
 impl Default for Body {
@@ -86,8 +90,14 @@ impl Template {
         }
     }
 
-    pub fn parse(source: &str, _syntax: Syntax) -> Result<Self> {
-        Ok(Self::plain(source))
+    pub fn parse(source: &str, syntax: Syntax) -> Result<Self> {
+        Ok(match syntax {
+            Syntax::Plain => Self::plain(source),
+            Syntax::Jinja => Self {
+                source: source.into(),
+                body: Body::Jinja(Rc::new(jinja::Program::compile(source)?)),
+            },
+        })
     }
 
     pub fn source(&self) -> &str {
@@ -97,19 +107,24 @@ impl Template {
     pub fn syntax(&self) -> Syntax {
         match self.body {
             Body::Plain(_) => Syntax::Plain,
+            Body::Jinja(_) => Syntax::Jinja,
         }
     }
 
-    /// The variables that the template names, with their places in its source.
+    /// Each use of a variable, with the place of its name in the source.
+    ///
+    /// This may miss some, so it serves checks and suggestions, never scheduling.
     pub fn variables(&self) -> Vec<Span> {
         match &self.body {
             Body::Plain(parts) => parts.variables(&self.source),
+            Body::Jinja(program) => program.variables(&self.source),
         }
     }
 
     pub fn fill(&self, scope: Rc<dyn Scope>) -> Result<Filled> {
         match &self.body {
             Body::Plain(parts) => parts.fill(&self.source, &*scope),
+            Body::Jinja(program) => program.fill(scope),
         }
     }
 }

@@ -102,6 +102,7 @@ impl Parts {
                 let filled = parts.fill_with(authored.source(), scope, &as_written)?;
                 Ok(filled.text.into())
             }
+            Body::Jinja(_) => Ok(authored.source().into()),
         })
     }
 

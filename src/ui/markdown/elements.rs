@@ -101,7 +101,11 @@ impl Elements {
             Kind::Strikethrough => create("del", ""),
             Kind::Link(url) => with(
                 create("a", "")?,
-                &[("href", url), ("target", "_blank"), ("rel", "noopener noreferrer")],
+                &[
+                    ("href", url),
+                    ("target", "_blank"),
+                    ("rel", "noopener noreferrer"),
+                ],
             ),
         }
     }
@@ -136,7 +140,9 @@ impl Elements {
 pub fn content_of(element: &Element) -> Element {
     // Only code blocks and tables are framed by a div: div > pre > code, and div > table > tbody.
     let framed = (element.tag_name() == "DIV").then(|| element.last_element_child());
-    let inner = framed.flatten().and_then(|framed| framed.last_element_child());
+    let inner = framed
+        .flatten()
+        .and_then(|framed| framed.last_element_child());
     inner.unwrap_or_else(|| element.clone())
 }
 
@@ -174,7 +180,11 @@ fn scrollable(element: Element) -> Built {
 
 fn checkbox(done: bool) -> Built {
     let label = if done { "Done" } else { "Not done" };
-    let attributes = [("type", "checkbox"), ("disabled", ""), ("aria-label", label)];
+    let attributes = [
+        ("type", "checkbox"),
+        ("disabled", ""),
+        ("aria-label", label),
+    ];
     let checkbox = with(create("input", "")?, &attributes)?;
     checkbox.toggle_attribute_with_force("checked", done)?;
     Ok(checkbox)

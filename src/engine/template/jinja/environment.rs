@@ -1,0 +1,140 @@
+//! The filters, tests and functions that a template can name.
+//!
+//! Each is listed, so that only these are linked. minijinja's are used where they match Jinja2's.
+
+use std::sync::LazyLock;
+
+use minijinja::value::{Rest, ValueOrKwargs};
+use minijinja::{Environment, State, Value, filters as stock, functions, tests};
+
+use super::arguments::{bind, given, positional, string, whole};
+use super::rewrite::{EACH_FILTER, KEEP_FILTER, MARK_FILTER};
+use super::{Outcome, filters, invalid, methods, output, values};
+use crate::engine::limits::JINJA_FUEL;
+
+/// `'home-town'|variable` reads a variable whose name Jinja2 cannot spell.
+pub const VARIABLE_FILTER: &str = "variable";
+
+pub type Filter = fn(&mut State, &[Value]) -> Outcome;
+
+static SHARED: LazyLock<Environment> = LazyLock::new(|| {
+    let mut environment = Environment::empty();
+    // With this an error names the variable that is undefined.
+    environment.set_debug(true);
+    environment.set_fuel(Some(JINJA_FUEL));
+    environment.set_formatter(output::write);
+    environment.set_unknown_method_callback(methods::call);
+    environment.add_function("dict", functions::dict);
+    environment.add_function("namespace", functions::namespace);
+    environment.add_function("range", callable(range));
+    add_filters(&mut environment);
+    add_tests(&mut environment);
+    environment
+});
+
+/// A cheap copy, which shares its tables with the others.
+pub fn shared() -> Environment<'static> {
+    SHARED.clone()
+}
+
+pub fn is_global(name: &str) -> bool {
+    SHARED.globals().any(|(global, _)| global == name)
+}
+
+/// All of ours have one signature, so minijinja's generic glue is compiled once for them.
+fn callable(filter: Filter) -> impl Fn(&mut State, Rest<ValueOrKwargs>) -> Outcome + Send + Sync {
+    move |state, args| filter(state, &args.into_values())
+}
+
+fn add_filters(environment: &mut Environment) {
+    let internal: [(_, Filter); 4] = [
+        (EACH_FILTER, values::each),
+        (KEEP_FILTER, values::keep),
+        (MARK_FILTER, output::mark),
+        (VARIABLE_FILTER, variable),
+    ];
+    for &(name, filter) in filters::ALL.iter().chain(&internal) {
+        environment.add_filter(name, callable(filter));
+    }
+    environment.add_filter("abs", stock::abs);
+    environment.add_filter("attr", stock::attr);
+    environment.add_filter("count", stock::length);
+    environment.add_filter("first", stock::first);
+    environment.add_filter("items", stock::items);
+    environment.add_filter("length", stock::length);
+    environment.add_filter("list", stock::list);
+    environment.add_filter("reject", stock::reject);
+    environment.add_filter("rejectattr", stock::rejectattr);
+    environment.add_filter("select", stock::select);
+    environment.add_filter("selectattr", stock::selectattr);
+    environment.add_filter("sum", stock::sum);
+}
+
+type Predicate = fn(&Value) -> bool;
+type Relation = fn(&Value, &Value) -> bool;
+
+const PREDICATES: &[(&str, Predicate)] = &[
+    ("boolean", tests::is_boolean),
+    ("defined", tests::is_defined),
+    ("even", |value| tests::is_even(value.clone())),
+    ("false", tests::is_false),
+    ("float", tests::is_float),
+    ("integer", Value::is_integer),
+    ("iterable", |v| !v.is_none() && tests::is_iterable(v)),
+    ("lower", |v| v.as_str().is_some_and(methods::is_lower)),
+    ("mapping", tests::is_mapping),
+    ("none", tests::is_none),
+    ("number", |v| v.is_number() || tests::is_boolean(v)),
+    ("odd", |value| tests::is_odd(value.clone())),
+    ("sequence", |v| v.is_undefined() || v.len().is_some()),
+    ("string", tests::is_string),
+    ("true", tests::is_true),
+    ("undefined", tests::is_undefined),
+    ("upper", |v| v.as_str().is_some_and(methods::is_upper)),
+];
+
+const RELATIONS: &[(&[&str], Relation)] = &[
+    (&["==", "eq", "equalto"], tests::is_eq),
+    (&["!=", "ne"], tests::is_ne),
+    (&["<", "lt", "lessthan"], tests::is_lt),
+    (&["<=", "le"], tests::is_le),
+    (&[">", "gt", "greaterthan"], tests::is_gt),
+    (&[">=", "ge"], tests::is_ge),
+    (&["divisibleby"], tests::is_divisibleby),
+    (&["sameas"], tests::is_sameas),
+];
+
+fn add_tests(environment: &mut Environment) {
+    for &(name, test) in PREDICATES {
+        environment.add_test(name, test);
+    }
+    for &(names, test) in RELATIONS {
+        for &name in names {
+            environment.add_test(name, test);
+        }
+    }
+    environment.add_test("in", tests::is_in);
+}
+
+fn variable(state: &mut State, args: &[Value]) -> Outcome {
+    let [name] = bind(args, ["name"])?;
+    Ok(state.lookup(string(&name)?).unwrap_or_default())
+}
+
+/// minijinja's stops at 100,000 items. This one is bounded by the work that it would take.
+fn range(state: &mut State, args: &[Value]) -> Outcome {
+    let [start, stop, step] = match args {
+        [stop] => [0.into(), stop.clone(), 1.into()],
+        _ => positional(args),
+    };
+    let step = i128::from(whole(&step, 1)?);
+    if step == 0 || given(&stop).is_none() {
+        return Err(invalid("range needs an end, and a step that is not 0"));
+    }
+    let start = i128::from(whole(&start, 0)?);
+    let distance = (i128::from(whole(&stop, 0)?) - start) * step.signum();
+    let length = distance.max(0).unsigned_abs().div_ceil(step.unsigned_abs());
+    state.consume_fuel(length as u64 / 4)?;
+    let item = move |index: usize| values::integer(start + index as i128 * step);
+    Ok(Value::make_iterable(move || (0..length as usize).map(item)))
+}

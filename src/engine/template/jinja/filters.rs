@@ -1,0 +1,328 @@
+//! The filters whose result or arguments in minijinja are not those of Jinja2.
+
+use std::sync::Arc;
+
+use minijinja::value::{Kwargs, Rest, StringInput, ValueKind};
+use minijinja::{State, Value, filters as stock};
+
+use super::arguments::{
+    at_most, bind, by_name, given, optional_string, positional, size, string, whole,
+};
+use super::environment::Filter;
+use super::print::{self, append, text};
+use super::{Outcome, check_length, invalid, methods, values};
+
+pub const ALL: &[(&str, Filter)] = &[
+    ("batch", |state, args| {
+        let [items, count, fill] = bind(args, ["value", "linecount", "fill_with"])?;
+        stock::batch(state, items, size(&count, 0)?, given(&fill).cloned())
+    }),
+    ("capitalize", |state, args| {
+        let text = subject(state, args)?.into();
+        Ok(stock::capitalize(StringInput::new(state, &text)?))
+    }),
+    ("center", center),
+    ("d", default),
+    ("default", default),
+    ("dictsort", |_, args| {
+        let (map, options) = by_name(args, &["value", "case_sensitive", "by", "reverse"])?;
+        stock::dictsort(&map, options)
+    }),
+    ("e", escape),
+    ("escape", escape),
+    ("float", float),
+    ("format", format),
+    ("groupby", |state, args| {
+        let (items, options) = by_name(args, &["value", "attribute", "default", "case_sensitive"])?;
+        stock::groupby(in_memory(state, items)?, None, options)
+    }),
+    ("indent", indent),
+    ("int", int),
+    ("join", join),
+    ("last", |state, args| {
+        let [items] = bind(args, ["seq"])?;
+        stock::last(in_memory(state, items)?)
+    }),
+    ("lower", |state, args| {
+        Ok(subject(state, args)?.to_lowercase().into())
+    }),
+    ("map", map),
+    ("max", |state, args| keyed(state, args, stock::max)),
+    ("min", |state, args| keyed(state, args, stock::min)),
+    ("replace", replace),
+    ("reverse", |state, args| {
+        let [items] = bind(args, ["value"])?;
+        stock::reverse(&in_memory(state, items)?)
+    }),
+    ("round", round),
+    ("safe", |state, args| Ok(subject(state, args)?.into())),
+    ("slice", |state, args| {
+        let [items, count, fill] = bind(args, ["value", "slices", "fill_with"])?;
+        stock::slice(state, items, size(&count, 0)?, given(&fill).cloned())
+    }),
+    ("sort", |state, args| {
+        let (items, options) = by_name(args, &["value", "reverse", "case_sensitive", "attribute"])?;
+        stock::sort(state, items, options)
+    }),
+    ("string", |state, args| Ok(subject(state, args)?.into())),
+    ("title", |state, args| {
+        Ok(stock::title((*subject(state, args)?).into()).into())
+    }),
+    ("tojson", tojson),
+    ("trim", trim),
+    ("truncate", truncate),
+    ("unique", |state, args| keyed(state, args, stock::unique)),
+    ("upper", |state, args| {
+        Ok(subject(state, args)?.to_uppercase().into())
+    }),
+    ("wordcount", wordcount),
+];
+
+/// The text of a filter that takes no arguments.
+fn subject(state: &State, args: &[Value]) -> Outcome<Arc<str>> {
+    let [value] = bind(args, ["s"])?;
+    text(state, &value)
+}
+
+fn in_memory(state: &State, value: Value) -> Outcome {
+    match value.kind() {
+        ValueKind::Iterable => Ok(values::collect(state, &mut value.try_iter()?)?.into()),
+        _ => Ok(value),
+    }
+}
+
+fn keyed(state: &State, args: &[Value], filter: fn(&State, Value, Kwargs) -> Outcome) -> Outcome {
+    let (items, options) = by_name(args, &["value", "case_sensitive", "attribute"])?;
+    filter(state, items, options)
+}
+
+fn default(_: &mut State, args: &[Value]) -> Outcome {
+    let [value, fallback, boolean] = bind(args, ["value", "default_value", "boolean"])?;
+    let is_missing = value.is_undefined() || boolean.is_true() && !value.is_true();
+    Ok(if is_missing { or(fallback, "") } else { value })
+}
+
+fn or(value: Value, default: impl Into<Value>) -> Value {
+    if value.is_undefined() {
+        default.into()
+    } else {
+        value
+    }
+}
+
+fn center(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, width] = bind(args, ["value", "width"])?;
+    let (text, width) = (text(state, &value)?, size(&width, 80)?);
+    let margin = width.saturating_sub(text.chars().count());
+    // Python gives the odd space to the left only when the width is odd too.
+    let left = margin / 2 + (margin & width & 1);
+    Ok([&spaces(left)?, &*text, &spaces(margin - left)?]
+        .concat()
+        .into())
+}
+
+fn spaces(count: usize) -> Outcome<String> {
+    check_length(count)?;
+    Ok(" ".repeat(count))
+}
+
+fn escape(state: &mut State, args: &[Value]) -> Outcome {
+    let entities = [
+        ("&", "&amp;"),
+        ("<", "&lt;"),
+        (">", "&gt;"),
+        ("'", "&#39;"),
+        ("\"", "&#34;"),
+    ];
+    replace_each(&subject(state, args)?, &entities)
+}
+
+fn tojson(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, indent] = bind(args, ["value", "indent"])?;
+    let indent = given(&indent).map(indentation).transpose()?;
+    let escapes = [
+        ("<", "\\u003c"),
+        (">", "\\u003e"),
+        ("&", "\\u0026"),
+        ("'", "\\u0027"),
+    ];
+    replace_each(&print::json(state, &value, indent.as_deref())?, &escapes)
+}
+
+fn replace_each(text: &str, pairs: &[(&str, &str)]) -> Outcome {
+    let replace = |text: String, &(old, new)| methods::replace(&text, old, new, usize::MAX);
+    Ok(pairs.iter().try_fold(text.to_owned(), replace)?.into())
+}
+
+fn replace(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, old, new, count] = bind(args, ["s", "old", "new", "count"])?;
+    let (old, new) = (text(state, &old)?, text(state, &new)?);
+    Ok(methods::replace(&text(state, &value)?, &old, &new, at_most(&count)?)?.into())
+}
+
+fn format(state: &mut State, args: &[Value]) -> Outcome {
+    let (pattern, rest) = args.split_first().unwrap_or((&Value::UNDEFINED, &[]));
+    let rest = methods::formattable(state, rest)?;
+    let rest = Rest(rest.into_iter().map(Into::into).collect());
+    stock::format(state, pattern, rest)
+}
+
+fn trim(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, chars] = bind(args, ["value", "chars"])?;
+    let is_stripped = methods::one_of(optional_string(&chars)?);
+    Ok(text(state, &value)?.trim_matches(is_stripped).into())
+}
+
+fn wordcount(state: &mut State, args: &[Value]) -> Outcome {
+    let text = subject(state, args)?;
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    Ok(words.filter(|word| !word.is_empty()).count().into())
+}
+
+fn truncate(state: &mut State, args: &[Value]) -> Outcome {
+    let names = ["s", "length", "killwords", "end", "leeway"];
+    let [value, length, cuts_words, end, leeway] = bind(args, names)?;
+    let (text, length) = (text(state, &value)?, size(&length, 255)?);
+    let end = optional_string(&end)?.unwrap_or("...");
+    let room = length.checked_sub(end.chars().count());
+    let room = room.ok_or_else(|| invalid("truncate's length is shorter than its ending"))?;
+    if text.chars().nth(length + size(&leeway, 5)?).is_none() {
+        return Ok(value);
+    }
+    let kept: String = text.chars().take(room).collect();
+    let whole_words = kept.rsplit_once(' ').filter(|_| !cuts_words.is_true());
+    let kept = whole_words.map_or(kept.as_str(), |(words, _)| words);
+    Ok([kept, end].concat().into())
+}
+
+fn indent(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, width, first, blank] = bind(args, ["s", "width", "first", "blank"])?;
+    let indentation = indentation(&or(width, 4))?;
+    // The added line end keeps one that the text ends with.
+    let text = format!("{}\n", text(state, &value)?);
+    let mut out = String::new();
+    for (index, line) in methods::lines(&text, false).enumerate() {
+        let indents = match index {
+            0 => first.is_true(),
+            _ => blank.is_true() || !line.is_empty(),
+        };
+        append(&mut out, if index > 0 { "\n" } else { "" })?;
+        append(&mut out, if indents { &indentation } else { "" })?;
+        append(&mut out, line)?;
+    }
+    Ok(out.into())
+}
+
+/// A string, or a number of spaces.
+fn indentation(width: &Value) -> Outcome<String> {
+    match width.as_str() {
+        Some(text) => Ok(text.to_owned()),
+        None => spaces(size(width, 0)?),
+    }
+}
+
+fn join(state: &mut State, args: &[Value]) -> Outcome {
+    let [items, separator, attribute] = bind(args, ["value", "d", "attribute"])?;
+    let path = given(&attribute)
+        .map(|path| text(state, path))
+        .transpose()?;
+    let separator = text(state, &separator)?;
+    let mut out = String::new();
+    for (index, item) in items.try_iter()?.enumerate() {
+        state.consume_fuel(1)?;
+        let item = attribute_of(item, path.as_deref(), &Value::UNDEFINED)?;
+        append(&mut out, if index > 0 { &separator } else { "" })?;
+        append(&mut out, &text(state, &item)?)?;
+    }
+    Ok(out.into())
+}
+
+/// minijinja's drops the named arguments of the filter that it applies.
+fn map(state: &mut State, args: &[Value]) -> Outcome {
+    let [items] = positional(args);
+    let items = values::collect(state, &mut items.try_iter()?)?.into_iter();
+    if let [_, filter, rest @ ..] = args
+        && !filter.is_kwargs()
+    {
+        let apply = |item| {
+            let mapped = state.apply_filter(string(filter)?, &[&[item], rest].concat())?;
+            values::charge(state, &mapped).map(|()| mapped)
+        };
+        return items.map(apply).collect();
+    }
+    let [_, attribute, default] = bind(args, ["value", "attribute", "default"])?;
+    let path = given(&attribute).ok_or_else(|| invalid("map needs a filter or an attribute"))?;
+    let path = text(state, path)?;
+    items
+        .map(|item| attribute_of(item, Some(&path), &default))
+        .collect()
+}
+
+/// Follows a path such as `pet.toys.0`.
+fn attribute_of(item: Value, path: Option<&str>, default: &Value) -> Outcome {
+    let step = |item: Value, key: &str| {
+        let key = key
+            .parse::<usize>()
+            .map_or_else(|_| key.into(), Value::from);
+        Ok(or(item.get_item(&key)?, default.clone()))
+    };
+    path.iter()
+        .flat_map(|path| path.split('.'))
+        .try_fold(item, step)
+}
+
+fn int(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, default, base] = bind(args, ["value", "default", "base"])?;
+    let (value, base) = (numeric(value)?, whole(&base, 10)?.try_into().ok());
+    if stock::float(state, &value, None, no_options()).is_ok_and(|it| !is_finite(it)) {
+        return Ok(or(default, 0));
+    }
+    stock::int(state, &value, Some(or(default, 0)), base, no_options())
+}
+
+fn is_finite(number: Value) -> bool {
+    f64::try_from(number).is_ok_and(f64::is_finite)
+}
+
+fn float(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, default] = bind(args, ["value", "default"])?;
+    stock::float(
+        state,
+        &numeric(value)?,
+        Some(or(default, 0.0)),
+        no_options(),
+    )
+}
+
+/// Python reads a number with white space around it, and with `_` between its digits.
+fn numeric(value: Value) -> Outcome {
+    if value.is_undefined() {
+        return Err(invalid("an undefined value is not a number"));
+    }
+    let Some(text) = value.as_str().map(|it| it.trim_matches(methods::is_space)) else {
+        return Ok(value);
+    };
+    let is_grouped = text.split('_').all(|group| !group.is_empty());
+    Ok(if is_grouped {
+        text.replace('_', "").into()
+    } else {
+        value
+    })
+}
+
+fn round(state: &mut State, args: &[Value]) -> Outcome {
+    let [value, precision, method] = bind(args, ["value", "precision", "method"])?;
+    let method = or(method, "common");
+    let method = string(&method)?;
+    let precision = whole(&precision, 0)?.clamp(-400, 400) as i32;
+    // Jinja2 rounds up or down by dividing, which always gives a float.
+    let value = match method {
+        "ceil" | "floor" if value.is_integer() => stock::float(state, &value, None, no_options())?,
+        _ => value,
+    };
+    stock::round(value, Some(precision), Some(method), no_options())
+}
+
+fn no_options() -> Kwargs {
+    std::iter::empty::<(&str, Value)>().collect()
+}

@@ -1,0 +1,227 @@
+//! Python's methods on strings, where minijinja-contrib lacks one or its arguments, or differs.
+
+use std::collections::BTreeSet;
+
+use minijinja::value::{Tuple, ValueKind};
+use minijinja::{State, Value};
+use minijinja_contrib::pycompat::unknown_method_callback as stock;
+
+use super::arguments::{at_most, bind, given, optional_string, string, whole};
+use super::{Outcome, check_length, invalid, print, values};
+
+pub fn call(state: &mut State, value: &Value, method: &str, args: &[Value]) -> Outcome {
+    let Some(text) = value.as_str() else {
+        return stock(state, value, method, args);
+    };
+    check_length(text.len())?;
+    match method {
+        "strip" | "lstrip" | "rstrip" => strip(text, method, args),
+        "split" | "rsplit" => split(state, text, method == "rsplit", args),
+        "count" | "find" | "rfind" | "startswith" | "endswith" => search(state, text, method, args),
+        "title" => bind(args, []).map(|[]| title(text).into()),
+        "splitlines" => {
+            let [keeps_ends] = bind(args, ["keepends"])?;
+            let mut lines = lines(text, keeps_ends.is_true()).map(Value::from);
+            Ok(values::collect(state, &mut lines)?.into())
+        }
+        "replace" => {
+            let [old, new, count] = bind(args, ["old", "new", "count"])?;
+            Ok(replace(text, string(&old)?, string(&new)?, at_most(&count)?)?.into())
+        }
+        "join" => {
+            let [items] = bind(args, ["iterable"])?;
+            state.apply_filter("join", &[items, value.clone()])
+        }
+        "removeprefix" | "removesuffix" => {
+            let [affix] = bind(args, ["affix"])?;
+            let rest = match method {
+                "removeprefix" => text.strip_prefix(string(&affix)?),
+                _ => text.strip_suffix(string(&affix)?),
+            };
+            Ok(rest.unwrap_or(text).into())
+        }
+        "format" => {
+            let args = formattable(state, args)?;
+            check_format_size(state, text, &args)?;
+            stock(state, value, method, &args)
+        }
+        _ => stock(state, value, method, args),
+    }
+}
+
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
+}
+
+pub fn is_lower(text: &str) -> bool {
+    text.contains(char::is_lowercase) && !text.contains(char::is_uppercase)
+}
+
+pub fn is_upper(text: &str) -> bool {
+    text.contains(char::is_uppercase) && !text.contains(char::is_lowercase)
+}
+
+/// Matches any of `chars`, or white space if there are none.
+pub fn one_of(chars: Option<&str>) -> impl Fn(char) -> bool + use<> {
+    let chars = chars.map(|chars| chars.chars().collect::<BTreeSet<_>>());
+    move |c| chars.as_ref().map_or(is_space(c), |set| set.contains(&c))
+}
+
+fn strip(text: &str, method: &str, args: &[Value]) -> Outcome {
+    let [chars] = bind(args, ["chars"])?;
+    let is_stripped = one_of(optional_string(&chars)?);
+    Ok(Value::from(match method {
+        "lstrip" => text.trim_start_matches(is_stripped),
+        "rstrip" => text.trim_end_matches(is_stripped),
+        _ => text.trim_matches(is_stripped),
+    }))
+}
+
+pub fn replace(text: &str, old: &str, new: &str, count: usize) -> Outcome<String> {
+    let matches = text.matches(old).take(count).count();
+    let added = matches.saturating_mul(new.len().saturating_sub(old.len()));
+    check_length(text.len().saturating_add(added))?;
+    Ok(text.replacen(old, new, count))
+}
+
+pub fn lines(text: &str, keeps_ends: bool) -> impl Iterator<Item = &str> {
+    let is_end =
+        |c| matches!(c, '\n'..='\r' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}');
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (line, after) = rest.split_at(rest.find(is_end).unwrap_or(rest.len()));
+        let end = match after.chars().next() {
+            _ if after.starts_with("\r\n") => 2,
+            first => first.map_or(0, char::len_utf8),
+        };
+        let with_end;
+        (with_end, rest) = rest.split_at(line.len() + end);
+        (!with_end.is_empty()).then_some(if keeps_ends { with_end } else { line })
+    })
+}
+
+fn split(state: &State, text: &str, from_right: bool, args: &[Value]) -> Outcome {
+    let [separator, splits] = bind(args, ["sep", "maxsplit"])?;
+    let most = at_most(&splits)?.saturating_add(1);
+    let parts: &mut dyn Iterator<Item = &str> = match optional_string(&separator)? {
+        Some("") => return Err(invalid("the separator is empty")),
+        Some(separator) if from_right => &mut text.rsplitn(most, separator),
+        Some(separator) => &mut text.splitn(most, separator),
+        None => &mut words(text, most, from_right),
+    };
+    let mut parts = values::collect(state, &mut parts.map(Value::from))?;
+    if from_right {
+        parts.reverse();
+    }
+    Ok(parts.into())
+}
+
+/// The last of `most` parts holds the rest of the text.
+fn words(text: &str, most: usize, from_right: bool) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    (1..=most).map_while(move |number| {
+        let (trimmed, parts) = if from_right {
+            let trimmed = rest.trim_end_matches(is_space);
+            let parts = trimmed.rsplit_once(is_space);
+            (trimmed, parts.map(|(before, word)| (word, before)))
+        } else {
+            let trimmed = rest.trim_start_matches(is_space);
+            (trimmed, trimmed.split_once(is_space))
+        };
+        let word;
+        (word, rest) = parts.filter(|_| number < most).unwrap_or((trimmed, ""));
+        (!word.is_empty()).then_some(word)
+    })
+}
+
+fn search(state: &State, text: &str, method: &str, args: &[Value]) -> Outcome {
+    let [sought, start, end] = bind(args, ["sub", "start", "end"])?;
+    let window = window(text, &start, &end)?;
+    let position = |find: fn(&str, &str) -> Option<usize>| {
+        let sought = string(&sought)?;
+        let at = |(skipped, part)| Some(skipped + str::chars(&part[..find(part, sought)?]).count());
+        Ok(window.and_then(at).map_or(Value::from(-1), Value::from))
+    };
+    let has_affix = |has: fn(&str, &str) -> bool| {
+        let choices = sought.downcast_object_ref::<Tuple>();
+        let choices = choices.map_or(std::slice::from_ref(&sought), |tuple| tuple);
+        state.consume_fuel(choices.len() as u64)?;
+        let choices = choices.iter().map(string).collect::<Outcome<Vec<_>>>()?;
+        let fits = |(_, part)| choices.iter().any(|affix| has(part, affix));
+        Ok(window.is_some_and(fits).into())
+    };
+    match method {
+        "find" => position(|part, sought| part.find(sought)),
+        "rfind" => position(|part, sought| part.rfind(sought)),
+        "startswith" => has_affix(|part, affix| part.starts_with(affix)),
+        "endswith" => has_affix(|part, affix| part.ends_with(affix)),
+        _ => {
+            let sought = string(&sought)?;
+            let count = window.map_or(0, |(_, part)| part.matches(sought).count());
+            Ok(count.into())
+        }
+    }
+}
+
+/// `text[start:end]` and how many characters lie before it; `None` if it starts past its end.
+fn window<'a>(text: &'a str, start: &Value, end: &Value) -> Outcome<Option<(usize, &'a str)>> {
+    if given(start).or(given(end)).is_none() {
+        return Ok(Some((0, text)));
+    }
+    let length = text.chars().count() as i64;
+    let resolve = |index: i64| {
+        if index < 0 {
+            (index + length).max(0)
+        } else {
+            index
+        }
+    };
+    let start = resolve(whole(start, 0)?);
+    let end = resolve(whole(end, length)?).min(length);
+    let offset = |index: i64| {
+        let found = text.char_indices().nth(index as usize);
+        found.map_or(text.len(), |(offset, _)| offset)
+    };
+    Ok((start <= end).then(|| (start as usize, &text[offset(start)..offset(end)])))
+}
+
+/// Unlike the filter, this starts a word after anything that is not a letter: `It'S`.
+fn title(text: &str) -> String {
+    let is_cased = |c: char| c.is_lowercase() || c.is_uppercase();
+    let mut out = String::with_capacity(text.len());
+    for word in text.split_inclusive(|c| !is_cased(c)) {
+        let lower = word.to_lowercase();
+        let first = word.chars().next().unwrap_or_default();
+        out.extend(first.to_uppercase());
+        out.extend(lower.chars().skip(first.to_lowercase().count()));
+    }
+    out
+}
+
+/// Arguments for a format string, with each list printed, so that its size is known and bounded.
+pub fn formattable(state: &State, args: &[Value]) -> Outcome<Vec<Value>> {
+    let printed = |value: &Value| match value.kind() {
+        ValueKind::Seq | ValueKind::Iterable => Ok(print::text(state, value)?.into()),
+        _ => print::text(state, value).map(|_| value.clone()),
+    };
+    args.iter().map(printed).collect()
+}
+
+/// minijinja pads and repeats the arguments of `format` without looking at the size.
+fn check_format_size(state: &State, pattern: &str, args: &[Value]) -> Outcome<()> {
+    let mut longest = 0;
+    for arg in args {
+        longest = print::text(state, arg)?.len().max(longest);
+    }
+    let fields = pattern.split('{').skip(1);
+    let fields = fields.filter_map(|rest| Some(rest.split_once('}')?.0));
+    let numbers = fields
+        .clone()
+        .flat_map(|it| it.split(|c: char| !c.is_ascii_digit()));
+    let widths = numbers.filter_map(|digits| digits.parse().ok());
+    check_length(
+        widths
+            .chain(fields.map(|_| longest))
+            .fold(0, usize::saturating_add),
+    )
+}

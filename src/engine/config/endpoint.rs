@@ -1,7 +1,9 @@
+use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::fields::{fields, key};
+use super::fields::{Field, FieldKind, FieldValue, Reader, fields, key};
 use super::{EstimationLevel, FileKind, Typed};
+use crate::engine::Result;
 
 fields! {
     /// A file in `Configs/Endpoints`: one model on one server.
@@ -44,6 +46,36 @@ fields! {
         pub supports_tool_turns: bool = key("backendSupportsToolTurns").or("true"),
         /// Samplers under their common names, for nodes whose `preset` names this endpoint.
         pub preset_samplers: Typed<Map<String, Value>> = key("presetSamplers"),
+        /// A preset that is merged over the node's, as it is written.
+        pub appended_preset: String = key("appendPresetName"),
+        /// Ask for whole replies, not for streams.
+        pub disable_streaming: bool = key("disableStreaming"),
+        /// How many calls its server gets at once. Default: 4, or 1 for KoboldCpp.
+        pub max_concurrent_requests: Option<usize> = key("maxConcurrentRequests"),
+        /// How long its server may stay silent before a call fails. 0 waits for ever.
+        pub silence_seconds: usize = key("silenceTimeoutSeconds").or("600"),
+        /// The endpoint that takes over when a call fails.
+        pub backup: String = key("backupEndpointName").names(FileKind::Endpoint),
+        /// The preset for that backup. Default: the one used so far.
+        pub backup_preset: String = key("backupPresetName"),
+        /// Let this endpoint serve as a backup although it is outside the local network.
+        pub allow_remote_backup: bool = key("allowRemoteBackup"),
+        /// Remove the first block between `startThinkTag` and `endThinkTag` from replies.
+        pub remove_thinking: bool = key("removeThinking"),
+        /// What opens that block, in any letter case.
+        pub opening_think_tag: String = key("startThinkTag"),
+        /// What closes that block, in any letter case.
+        pub closing_think_tag: String = key("endThinkTag"),
+        /// The reply begins inside the block, because the prompt opened it.
+        pub only_closing_think_tag: bool = key("expectOnlyClosingThinkTag"),
+        /// How many characters may stand before the opening tag.
+        pub opening_tag_grace: usize = key("openingTagGracePeriod").or("100"),
+        /// Remove one of `responseStartTextToRemoveEndpointWide` from the start of replies.
+        pub remove_prefix: bool = key("removeCustomTextFromResponseStartEndpointWide"),
+        /// Those texts. The first that matches is removed.
+        pub prefixes: Vec<String> = key("responseStartTextToRemoveEndpointWide"),
+        /// Drop white space from the end of replies, as well as from the start.
+        pub trim_replies: bool = key("trimBeginningAndEndLineBreaks"),
     }
 }
 
@@ -54,5 +86,65 @@ fields! {
         pub protocol: String = key("type").required(),
         /// The folder under `Configs/Presets` that holds its presets.
         pub preset_type: String = key("presetType").common(),
+        /// What people call it.
+        pub title: String = key("nameForDisplayOnly"),
+        /// The key of the reply's token limit. Empty: the limit is not sent.
+        pub max_tokens_key: String = key("maxNewTokensPropertyName").common(),
+        /// The key of the context size. Empty: the size is not sent.
+        pub context_size_key: String = key("truncateLengthPropertyName"),
+        /// The key that asks for a stream. Default: `stream`.
+        pub stream_key: String = key("streamPropertyName"),
+        /// Whether an OpenAI-compatible server takes `stream_options`, to count a stream's tokens.
+        pub supports_stream_usage: bool = key("supportsStreamUsage").or("true"),
+        /// The server's name for each sampler of `presetSamplers` that it takes.
+        pub sampler_names: IndexMap<String, String> = key("samplerFieldMap"),
+        /// Whether the server takes `chat_template_kwargs`.
+        pub supports_template_arguments: bool = key("supportsChatTemplateKwargs"),
+        /// Where `thinkingMode` goes: `field`, `mode` (`bool` or `effort`) and `location`.
+        pub thinking: ThinkingSwitch = key("thinking"),
+        /// Where a JSON Schema goes: `field`, `style` (`raw` or `openaiJsonSchema`) and `strict`.
+        pub structured_output: SchemaSlot = key("structuredOutput"),
+    }
+}
+
+fields! {
+    /// How a server is told whether to think.
+    #[derive(Default)]
+    pub struct ThinkingSwitch {
+        /// The key that is set.
+        pub field: String = key("field"),
+        /// `bool` or `effort`. With any other, nothing is set.
+        pub mode: String = key("mode"),
+        /// `chat_template_kwargs` puts the key inside that object.
+        pub location: String = key("location"),
+    }
+}
+
+fields! {
+    /// How a server is given a JSON Schema.
+    #[derive(Default)]
+    pub struct SchemaSlot {
+        /// The key of the request. Dots nest.
+        pub field: String = key("field"),
+        /// `raw` or `openaiJsonSchema`. With any other, no schema is sent.
+        pub style: String = key("style"),
+        /// OpenAI's flag of that name.
+        pub strict: bool = key("strict").or("true"),
+    }
+}
+
+impl FieldValue for ThinkingSwitch {
+    const KIND: FieldKind = FieldKind::Json;
+
+    fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
+        reader.nested(value, field)
+    }
+}
+
+impl FieldValue for SchemaSlot {
+    const KIND: FieldKind = FieldKind::Json;
+
+    fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
+        reader.nested(value, field)
     }
 }

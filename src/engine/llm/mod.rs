@@ -1,5 +1,38 @@
 //! From a prompt to cleaned text: wire formats, presets, streams, retries and failover.
+//!
+//! [`Request::build`] does no I/O, so a preview is a request that is never sent. [`Client::call`]
+//! sends one. The text of a reply never depends on how the network cut it, and no error, warning
+//! or public field holds an endpoint's key.
 
+mod address;
+mod backend;
+mod clean;
+mod client;
+mod destination;
+mod draft;
+mod embeddings;
+mod failover;
+mod fault;
+mod framing;
+mod images;
+mod parameters;
+mod reader;
+mod relay;
+mod request;
+mod slots;
+mod structured;
+mod timer;
+mod tools;
 mod types;
+mod wire;
 
-pub use types::{Finish, Prompt, Reply, Tools, Usage};
+pub use address::{base_url, is_local, route_url};
+pub use backend::Backend;
+pub use clean::NodeCleaning;
+pub use client::Client;
+pub use failover::Failover;
+pub use fault::provider_words;
+pub use request::{Options, Request};
+pub use structured::forced_tool_instructions;
+pub use timer::within;
+pub use types::{Finish, Piece, Prompt, Reply, Tools, Usage};

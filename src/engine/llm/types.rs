@@ -23,6 +23,22 @@ impl Prompt {
             Self::Completion { text, .. } => estimate(text),
         }
     }
+
+    /// None for a completion back end.
+    pub(super) fn messages(&self) -> &[Message] {
+        match self {
+            Self::Chat { messages } => messages,
+            Self::Completion { .. } => &[],
+        }
+    }
+
+    /// Empty for a chat back end.
+    pub(super) fn text(&self) -> &str {
+        match self {
+            Self::Chat { .. } => "",
+            Self::Completion { text, .. } => text,
+        }
+    }
 }
 
 /// The caller's `tools` and `tool_choice`, in OpenAI's shape. Servers get them as they were given.
@@ -30,6 +46,15 @@ impl Prompt {
 pub struct Tools {
     pub definitions: Vec<Value>,
     pub choice: Option<Value>,
+}
+
+/// The next part of a reply that is still arriving.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    /// Cleaned. The pieces of one call join to [`Reply::text`].
+    Text(String),
+    /// Separate reasoning, or the inside of a think block that cleaning removes.
+    Reasoning(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

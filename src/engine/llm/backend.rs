@@ -1,0 +1,65 @@
+use std::rc::Rc;
+
+use super::embeddings;
+use super::wire::{self, WireFormat};
+use crate::engine::config::{ApiType, Endpoint, FileKind, Profile};
+use crate::engine::{Error, Result};
+
+/// An endpoint that can write text, with its API type. Cheap to clone.
+#[derive(Clone)]
+pub struct Backend {
+    pub name: String,
+    pub endpoint: Rc<Endpoint>,
+    pub api_type: Rc<ApiType>,
+    pub(super) format: &'static dyn WireFormat,
+}
+
+impl Backend {
+    pub fn resolve(profile: &Profile, name: &str) -> Result<Self> {
+        let (endpoint, api_type) = load(profile, name)?;
+        let protocol = &api_type.protocol;
+        let Some(format) = wire::named(protocol) else {
+            return Err(unusable_type(profile, name, &endpoint, protocol));
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            endpoint,
+            api_type,
+            format,
+        })
+    }
+
+    /// Whether this is a chat back end. The others take one string.
+    pub fn takes_messages(&self) -> bool {
+        self.format.facts().takes_messages
+    }
+}
+
+/// The files of the endpoint `name`, whatever it is for.
+pub fn load(profile: &Profile, name: &str) -> Result<(Rc<Endpoint>, Rc<ApiType>)> {
+    let endpoint = profile.endpoint(name)?;
+    let placed = |error: Error, field| error.in_field(field).in_file(&profile.endpoint_path(name));
+    // A browser would take `localhost:8080` or `10.0.0.2/v1` for a path on the page's own site.
+    if !endpoint.url.contains("://") && !endpoint.url.trim_start().starts_with(['/', '.']) {
+        let error = Error::config("the address must start with http:// or https://.");
+        return Err(placed(error, "endpoint"));
+    }
+    let api_type = profile.api_type(&endpoint.api_type);
+    let api_type = api_type.map_err(|error| placed(error, "apiTypeConfigFileName"))?;
+    Ok((endpoint, api_type))
+}
+
+fn unusable_type(profile: &Profile, name: &str, endpoint: &Endpoint, protocol: &str) -> Error {
+    if embeddings::is_protocol(protocol) {
+        let cause = format!(
+            "endpoint \"{name}\" has the type {protocol}, which gives embeddings and cannot write \
+             text. Use another endpoint."
+        );
+        return Error::config(cause).in_file(&profile.endpoint_path(name));
+    }
+    let known = wire::names().collect::<Vec<_>>().join(", ");
+    let cause =
+        format!("endpoint \"{name}\" has the unknown type \"{protocol}\". Use one of {known}.");
+    let file = FileKind::ApiType.path(&[&endpoint.api_type]);
+    Error::config(cause).in_field("type").in_file(&file)
+}

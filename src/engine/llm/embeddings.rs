@@ -1,0 +1,121 @@
+//! From texts to vectors.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::destination::{Access, Destination};
+use super::fault::Fault;
+use super::{Client, backend, route_url};
+use crate::engine::config::Profile;
+use crate::engine::{Error, ErrorKind, Result};
+
+struct Protocol {
+    name: &'static str,
+    route: &'static str,
+    read: fn(&str) -> Option<Vec<Vec<f32>>>,
+}
+
+const PROTOCOLS: &[Protocol] = &[
+    Protocol {
+        name: "openAIEmbeddings",
+        route: "/v1/embeddings",
+        read: read_openai,
+    },
+    Protocol {
+        name: "ollamaEmbeddings",
+        route: "/api/embed",
+        read: read_ollama,
+    },
+];
+
+pub fn is_protocol(name: &str) -> bool {
+    PROTOCOLS.iter().any(|protocol| protocol.name == name)
+}
+
+pub fn routes() -> impl Iterator<Item = &'static str> {
+    PROTOCOLS.iter().map(|protocol| protocol.route)
+}
+
+impl Client {
+    /// One vector for each of `texts`, from the endpoint `name`.
+    pub async fn embed(
+        &self,
+        profile: &Profile,
+        name: &str,
+        texts: &[&str],
+    ) -> Result<Vec<Vec<f32>>> {
+        let (endpoint, api_type) = backend::load(profile, name)?;
+        let Some(protocol) = PROTOCOLS
+            .iter()
+            .find(|known| known.name == api_type.protocol)
+        else {
+            return Err(Error::config(format!(
+                "endpoint \"{name}\" has the type {}, which gives no embeddings. Give it the API \
+                 type OpenAI-Embeddings or Ollama-Embeddings.",
+                api_type.protocol
+            )));
+        };
+        if texts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut body = json!({ "input": texts });
+        if !endpoint.omit_model {
+            body["model"] = endpoint.model.as_str().into();
+        }
+        let to = Destination {
+            name,
+            endpoint: &endpoint,
+            url: &route_url(&endpoint.url, protocol.route),
+            access: &Access::BEARER,
+        };
+        let vectors = self.vectors(to, &body.to_string(), protocol).await;
+        let vectors = vectors.map_err(|fault| fault.into_error(to))?;
+
+        let flaw = if vectors.len() != texts.len() {
+            format!("{} vectors for {} texts", vectors.len(), texts.len())
+        } else if vectors.iter().any(Vec::is_empty) {
+            "an empty vector".to_owned()
+        } else {
+            return Ok(vectors);
+        };
+        let cause =
+            format!("endpoint \"{name}\" gave {flaw}. Check that its model makes embeddings.");
+        Err(Error::new(ErrorKind::Server { status: None }, cause))
+    }
+
+    async fn vectors(
+        &self,
+        to: Destination<'_>,
+        body: &str,
+        protocol: &Protocol,
+    ) -> Result<Vec<Vec<f32>>, Fault> {
+        let _slot = self.slot(to).await;
+        let json = self.post(to, body, true).await?.json().await?;
+        (protocol.read)(&json).ok_or(Fault::Unreadable(json))
+    }
+}
+
+fn read_openai(json: &str) -> Option<Vec<Vec<f32>>> {
+    #[derive(Deserialize)]
+    struct Answer {
+        data: Vec<Item>,
+    }
+    #[derive(Deserialize)]
+    struct Item {
+        #[serde(default)]
+        index: usize,
+        embedding: Vec<f32>,
+    }
+    let Answer { mut data } = serde_json::from_str(json).ok()?;
+    data.sort_by_key(|item| item.index);
+    Some(data.into_iter().map(|item| item.embedding).collect())
+}
+
+fn read_ollama(json: &str) -> Option<Vec<Vec<f32>>> {
+    #[derive(Deserialize)]
+    struct Answer {
+        embeddings: Vec<Vec<f32>>,
+    }
+    let Answer { embeddings } = serde_json::from_str(json).ok()?;
+    Some(embeddings)
+}

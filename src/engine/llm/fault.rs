@@ -1,0 +1,161 @@
+//! The ways in which a call fails, and how each is put to the user.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::destination::Destination;
+use crate::engine::host::HostError;
+use crate::engine::{Error, ErrorKind};
+
+const QUOTED_CHARACTERS: usize = 500;
+/// Providers answer 429 for these too, but waiting does not help.
+const SPENT_CREDIT: [&str; 3] = ["insufficient_quota", "credit_balance", "spend_limit"];
+
+/// The strings are the server's, and may hold the key.
+pub enum Fault {
+    Unreachable(HostError),
+    /// The connection broke while the body was arriving.
+    Broken(HostError),
+    Silent,
+    Refused {
+        status: u16,
+        body: String,
+    },
+    /// An error inside an answer whose status was good.
+    Reported(String),
+    /// A body that holds no reply.
+    Unreadable(String),
+    /// A stream ended with no finish marker.
+    Cut,
+    Limit(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(limit: Error) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl Fault {
+    /// Fails if `json` has an `error` that is not null.
+    pub fn check(json: &str) -> Result<(), Self> {
+        #[derive(Deserialize)]
+        struct Report {
+            error: Option<IgnoredAny>,
+        }
+        // The search spares nearly every event of a stream a second parse.
+        let reports = json.contains("\"error\"")
+            && matches!(serde_json::from_str(json), Ok(Report { error: Some(_) }));
+        if reports {
+            return Err(Self::Reported(json.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Whether the same call may succeed in a moment.
+    pub fn may_pass(&self) -> bool {
+        match self {
+            Self::Unreachable(_) => true,
+            Self::Refused { status: 429, body } => {
+                !SPENT_CREDIT.iter().any(|code| body.contains(code))
+            }
+            Self::Refused { status, .. } => matches!(status, 408 | 500..=599),
+            _ => false,
+        }
+    }
+
+    pub fn into_error(self, to: Destination) -> Error {
+        let url = to.without_key(to.url);
+        let connection = ErrorKind::Connection { url: url.clone() };
+        let server = ErrorKind::Server { status: None };
+        let quote = |text: &str| quote(&to.without_key(&provider_words(text)));
+        let (kind, what) = match self {
+            Self::Unreachable(HostError(why)) => (
+                connection,
+                format!(
+                    "could not be reached at {url}{} Check that the server is running, and that it \
+                     allows requests from this page (CORS).",
+                    quote(&why)
+                ),
+            ),
+            Self::Broken(HostError(why)) => (
+                connection,
+                format!("lost its connection to {url}{}", quote(&why)),
+            ),
+            Self::Silent => (
+                connection,
+                format!(
+                    "sent nothing from {url} for the limit of {} s. If the server is just slow, \
+                     raise the endpoint's silenceTimeoutSeconds.",
+                    to.endpoint.silence_seconds
+                ),
+            ),
+            Self::Refused { status, body } => (
+                ErrorKind::Server {
+                    status: Some(status),
+                },
+                format!(
+                    "answered with status {status}{}{}",
+                    quote(&body),
+                    remedy(status)
+                ),
+            ),
+            Self::Reported(body) => (server, format!("reported an error{}", quote(&body))),
+            Self::Unreadable(body) => (
+                server,
+                format!(
+                    "answered with something that is not a reply{} Check its address and API type.",
+                    quote(&body)
+                ),
+            ),
+            Self::Cut => (
+                server,
+                "broke off before its reply was finished.".to_owned(),
+            ),
+            Self::Limit(limit) => (
+                limit.kind().clone(),
+                format!("sent too much: {}", limit.cause()),
+            ),
+        };
+        Error::new(kind, format!("endpoint \"{}\" {what}", to.name))
+    }
+}
+
+/// What a server says in the body of an error: its message if it is JSON, else all of it.
+pub fn provider_words(body: &str) -> String {
+    let Ok(json) = serde_json::from_str::<Value>(body) else {
+        return body.to_owned();
+    };
+    let report = json.get(0).unwrap_or(&json);
+    [
+        "/error/message",
+        "/error",
+        "/message",
+        "/detail/msg",
+        "/detail/0/msg",
+    ]
+    .iter()
+    .find_map(|place| report.pointer(place)?.as_str())
+    .map_or_else(|| json.to_string(), str::to_owned)
+}
+
+/// The end of a sentence: the start of `words` after a colon, or just a full stop.
+fn quote(words: &str) -> String {
+    let mut characters = words.trim().chars();
+    let start: String = characters.by_ref().take(QUOTED_CHARACTERS).collect();
+    match characters.next() {
+        _ if start.is_empty() => ".".to_owned(),
+        Some(_) => format!(": {start}…"),
+        None if start.ends_with(['.', '!', '?']) => format!(": {start}"),
+        None => format!(": {start}."),
+    }
+}
+
+fn remedy(status: u16) -> &'static str {
+    match status {
+        401 | 403 => " Check its API key.",
+        404 => " Check its address and model name.",
+        _ => "",
+    }
+}

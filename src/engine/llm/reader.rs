@@ -1,0 +1,199 @@
+//! Reads the body of a good answer into a [`Draft`], whether it is whole or a stream.
+
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream::LocalBoxStream;
+
+use super::Request;
+use super::draft::Draft;
+use super::fault::Fault;
+use super::framing::{Framer, without_bom};
+use super::timer::Watch;
+use super::wire::WireFormat;
+use crate::engine::host::{HostError, HttpResponse};
+use crate::engine::limits::{TEXT_BYTES, check_size};
+
+/// How much of a body that is no reply is kept, to find the server's words in.
+const KEPT_BYTES: usize = 64 * 1024;
+/// How long the token counts are waited for, once a reply is finished.
+const USAGE_WAIT: Duration = Duration::from_secs(1);
+
+/// The body of an answer, from a server that may fall silent.
+pub struct Body<'a> {
+    reads: LocalBoxStream<'static, Result<Vec<u8>, HostError>>,
+    content_type: String,
+    watch: Watch<'a>,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(response: HttpResponse, watch: Watch<'a>) -> Self {
+        let content_type = response.header("content-type").unwrap_or_default();
+        Self {
+            content_type: content_type.to_ascii_lowercase(),
+            reads: response.body,
+            watch,
+        }
+    }
+
+    /// The whole of a JSON body, unless it reports an error.
+    pub async fn json(&mut self) -> Result<String, Fault> {
+        let mut bytes = Vec::new();
+        while let Some(read) = self.next().await? {
+            check_size("the reply", bytes.len() + read.len(), TEXT_BYTES)?;
+            bytes.extend(read);
+        }
+        let json = decode(&bytes);
+        Fault::check(&json)?;
+        Ok(json)
+    }
+
+    /// As much of the start as arrives.
+    pub async fn start(&mut self) -> String {
+        let mut bytes = Vec::new();
+        while bytes.len() < KEPT_BYTES
+            && let Ok(Some(read)) = self.next().await
+        {
+            bytes.extend(read);
+        }
+        decode(&bytes)
+    }
+
+    /// Calls `on_read` after each network read, so also for the text just before a fault.
+    pub async fn reply(
+        mut self,
+        request: &Request,
+        on_read: &mut dyn FnMut(&Draft),
+    ) -> Result<Draft, Fault> {
+        let whole = if request.backend.endpoint.disable_streaming {
+            !self.content_type.starts_with("text/event-stream")
+        } else {
+            self.content_type.starts_with("application/json")
+        };
+        if whole {
+            self.whole(request).await
+        } else {
+            self.stream(request.backend.format, on_read).await
+        }
+    }
+
+    async fn whole(&mut self, request: &Request) -> Result<Draft, Fault> {
+        let format = request.backend.format;
+        let mut draft = Draft::default();
+        format.read_whole(&self.json().await?, &mut draft)?;
+        if let Some(prefill) = request
+            .prefill()
+            .filter(|_| format.facts().may_repeat_prefill)
+        {
+            let forms = [prefill, prefill.trim_end()];
+            let repeated = forms.into_iter().find(|form| draft.text.starts_with(form));
+            draft.text.drain(..repeated.map_or(0, str::len));
+        }
+        Ok(draft)
+    }
+
+    async fn stream(
+        &mut self,
+        format: &'static dyn WireFormat,
+        on_read: &mut dyn FnMut(&Draft),
+    ) -> Result<Draft, Fault> {
+        let mut events = Events::new(format);
+        while events.draft.finish.is_none() {
+            let Some(read) = self.next().await? else {
+                let result = events.end();
+                on_read(&events.draft);
+                return result.map(|()| events.draft);
+            };
+            let result = events.push(&read);
+            on_read(&events.draft);
+            result?;
+        }
+        // The reply is whole, so nothing that happens from here on can fail it.
+        let counts = async {
+            while !events.draft.closed
+                && let Some(Ok(read)) = self.reads.next().await
+                && events.push(&read).is_ok()
+            {}
+        };
+        super::within(self.watch.host, USAGE_WAIT, counts).await;
+        Ok(events.draft)
+    }
+
+    async fn next(&mut self) -> Result<Option<Vec<u8>>, Fault> {
+        let read = self.watch.wait_for(self.reads.next()).await;
+        read.ok_or(Fault::Silent)?
+            .transpose()
+            .map_err(Fault::Broken)
+    }
+}
+
+fn decode(bytes: &[u8]) -> String {
+    without_bom(&String::from_utf8_lossy(bytes)).to_owned()
+}
+
+/// The state of a stream between two reads.
+struct Events {
+    format: &'static dyn WireFormat,
+    framer: Framer,
+    draft: Draft,
+    /// The first bytes, to quote if they turn out to be no stream.
+    start: Vec<u8>,
+}
+
+impl Events {
+    fn new(format: &'static dyn WireFormat) -> Self {
+        Self {
+            format,
+            framer: Framer::new(format.facts().framing),
+            draft: Draft::default(),
+            start: Vec::new(),
+        }
+    }
+
+    fn push(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+        self.start
+            .extend(bytes.iter().take(KEPT_BYTES - self.start.len()));
+        let (format, draft) = (self.format, &mut self.draft);
+        let result = self
+            .framer
+            .push(bytes, &mut |data| read_event(format, data, draft));
+        self.unless_finished(result)
+    }
+
+    fn end(&mut self) -> Result<(), Fault> {
+        let (format, draft) = (self.format, &mut self.draft);
+        let result = self
+            .framer
+            .finish(&mut |data| read_event(format, data, draft));
+        self.unless_finished(result)?;
+        if self.draft.finish.is_some() || self.draft.ends_with_body == Some(true) {
+            return Ok(());
+        }
+        let start = decode(&self.start);
+        Fault::check(&start)?;
+        let began = self.draft.bytes() > 0 || start.is_empty() || start.contains("data:");
+        Err(if began {
+            Fault::Cut
+        } else {
+            Fault::Unreadable(start)
+        })
+    }
+
+    /// A fault after the finish marker must not count just because one read held both.
+    fn unless_finished(&mut self, result: Result<(), Fault>) -> Result<(), Fault> {
+        check_size("the reply", self.draft.bytes(), TEXT_BYTES)?;
+        if result.is_err() && self.draft.finish.is_some() {
+            self.draft.closed = true;
+            return Ok(());
+        }
+        result
+    }
+}
+
+fn read_event(format: &dyn WireFormat, data: &str, draft: &mut Draft) -> Result<(), Fault> {
+    if draft.closed {
+        return Ok(());
+    }
+    Fault::check(data)?;
+    format.read_event(data, draft)
+}

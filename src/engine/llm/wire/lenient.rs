@@ -1,0 +1,50 @@
+//! Reading JSON from servers that disagree on nearly every field.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::engine::llm::fault::Fault;
+
+/// A field that may be absent, null or of any type. It is read only when asked for, so an odd
+/// value costs that one field and not the event.
+#[derive(Clone, Copy, Default)]
+pub struct Loose<'a>(Option<&'a str>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Loose<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|json| Self(Some(json.get())))
+    }
+}
+
+impl<'a> Loose<'a> {
+    /// True for a null too.
+    pub fn is_present(self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn get<T: Deserialize<'a>>(self) -> Option<T> {
+        parse(self.0.filter(|json| *json != "null")?)
+    }
+
+    /// Empty unless it is a string. One without escapes is not copied.
+    pub fn text(self) -> Cow<'a, str> {
+        match self
+            .0
+            .and_then(|json| json.strip_prefix('"')?.strip_suffix('"'))
+        {
+            Some(escaped) if escaped.contains('\\') => Cow::Owned(self.get().unwrap_or_default()),
+            plain => Cow::Borrowed(plain.unwrap_or_default()),
+        }
+    }
+}
+
+pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {
+    serde_json::from_str(json).ok()
+}
+
+/// The fault of a whole body that lacks the place for its text.
+pub fn unreadable(json: &str) -> Fault {
+    Fault::Unreadable(json.to_owned())
+}

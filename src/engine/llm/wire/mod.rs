@@ -1,0 +1,146 @@
+//! The wire formats. Each module knows one family of servers: what to send, and how to read the
+//! answer. Framing, errors inside answers, presets and cleaning are the same for all, and elsewhere.
+
+mod claude;
+mod kobold;
+mod lenient;
+mod ollama;
+mod openai;
+
+use serde_json::Value;
+
+use super::destination::Access;
+use super::draft::Draft;
+use super::fault::Fault;
+use super::framing::Framing;
+use super::parameters::Object;
+use super::{Backend, Prompt, Tools};
+use crate::engine::conversation::Message;
+
+const FORMATS: &[&dyn WireFormat] = &[
+    &openai::Chat,
+    &openai::Completions,
+    &claude::Messages,
+    &ollama::Chat,
+    &ollama::Generate,
+    &kobold::Generate,
+];
+
+pub trait WireFormat {
+    fn facts(&self) -> &'static Facts;
+
+    /// All of a request's body but the stream flag and the schema.
+    fn body(&self, contents: Contents) -> Object;
+
+    /// Reads one event or line of a stream. One of an unknown shape is skipped.
+    fn read_event(&self, data: &str, draft: &mut Draft) -> Result<(), Fault>;
+
+    fn read_whole(&self, json: &str, draft: &mut Draft) -> Result<(), Fault>;
+}
+
+pub struct Facts {
+    /// The `type`s of an API type that mean this format, the usual one first.
+    names: &'static [&'static str],
+    route: &'static str,
+    /// If streams have a route of their own.
+    stream_route: Option<&'static str>,
+    pub access: Access,
+    pub framing: Framing,
+    pub takes_messages: bool,
+    pub takes_schema: bool,
+    /// Whether a prompt that exceeds the context is cut without a word.
+    pub cuts_long_prompts: bool,
+    /// Whether llama-server speaks it, which repeats a prefill in a whole reply.
+    pub may_repeat_prefill: bool,
+}
+
+impl Facts {
+    const fn new(names: &'static [&'static str], route: &'static str) -> Self {
+        Self {
+            names,
+            route,
+            stream_route: None,
+            access: Access::BEARER,
+            framing: Framing::ServerSentEvents,
+            takes_messages: false,
+            takes_schema: false,
+            cuts_long_prompts: false,
+            may_repeat_prefill: false,
+        }
+    }
+
+    pub fn route(&self, streams: bool) -> &'static str {
+        self.stream_route.filter(|_| streams).unwrap_or(self.route)
+    }
+}
+
+/// What a body is made from.
+pub struct Contents<'a> {
+    pub backend: &'a Backend,
+    pub prompt: &'a Prompt,
+    pub parameters: Object,
+    /// Those that go to the server as tools.
+    pub tools: Option<&'a Tools>,
+}
+
+impl Contents<'_> {
+    fn model(&self) -> Value {
+        self.backend.endpoint.model.as_str().into()
+    }
+
+    /// For the formats that heed `dontIncludeModel`.
+    fn optional_model(&self) -> Option<Value> {
+        (!self.backend.endpoint.omit_model).then(|| self.model())
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static dyn WireFormat> {
+    FORMATS
+        .iter()
+        .copied()
+        .find(|format| format.facts().names.contains(&name))
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    FORMATS
+        .iter()
+        .filter_map(|format| format.facts().names.first().copied())
+}
+
+pub fn routes() -> impl Iterator<Item = &'static str> {
+    FORMATS
+        .iter()
+        .flat_map(|format| [false, true].map(|streams| format.facts().route(streams)))
+}
+
+/// Sets `key` if there is a value.
+fn put(object: &mut Object, key: &str, value: impl Into<Option<Value>>) {
+    if let Some(value) = value.into() {
+        object.insert(key.to_owned(), value);
+    }
+}
+
+/// A message in OpenAI's shape, without its images. The other shapes start from it.
+fn plain_message(message: &Message) -> Object {
+    let mut object = Object::new();
+    put(&mut object, "role", Value::from(message.role.as_str()));
+    put(&mut object, "content", Value::from(&*message.content));
+    put(
+        &mut object,
+        "name",
+        message.name.as_deref().map(Value::from),
+    );
+    put(
+        &mut object,
+        "tool_call_id",
+        message.tool_call_id.as_deref().map(Value::from),
+    );
+    if !message.tool_calls.is_empty() {
+        put(
+            &mut object,
+            "tool_calls",
+            serde_json::to_value(&message.tool_calls).ok(),
+        );
+    }
+    object
+}

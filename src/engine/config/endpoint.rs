@@ -44,6 +44,8 @@ fields! {
         pub estimation_level: EstimationLevel = key("wilmerContextEstimationLevel"),
         /// Whether the server takes tool calls and their results as messages.
         pub supports_tool_turns: bool = key("backendSupportsToolTurns").or("true"),
+        /// Whether the model goes on from a last assistant message. If not, "Continue" asks in words.
+        pub supports_prefill: bool = key("backendSupportsPrefill").or("true"),
         /// Samplers under their common names, for nodes whose `preset` names this endpoint.
         pub preset_samplers: Typed<Map<String, Value>> = key("presetSamplers"),
         /// A preset that is merged over the node's, as it is written.

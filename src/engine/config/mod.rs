@@ -9,9 +9,11 @@ pub mod fields;
 mod files;
 mod profile;
 mod prompt_template;
+mod routes;
 mod user;
 mod values;
 mod variables;
+mod workflow;
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
@@ -25,9 +27,11 @@ pub use endpoint::{ApiType, Endpoint};
 pub use files::{FileKind, Files, parse_json, suggest};
 pub use profile::Profile;
 pub use prompt_template::PromptTemplate;
+pub use routes::{Category, Routes};
 pub use user::User;
 pub use values::{Early, EstimationLevel, FromText, Typed};
 pub use variables::{Needs, Variables};
+pub use workflow::Workflow;
 
 use super::template::Syntax;
 use super::{Error, Result};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::fields::{fields, key};
 use super::{ApiType, Config, Endpoint, FileKind, PromptTemplate, User, Verbatim};
-use crate::engine::Result;
+use crate::engine::{Error, Result};
 
 fields! {
     struct CurrentUser {
@@ -48,6 +48,15 @@ impl Profile {
 
     pub fn user_path(name: &str) -> String {
         FileKind::User.path(&[&name.to_lowercase()])
+    }
+
+    /// The value of a setting of the user's that is needed now.
+    pub fn setting<'a>(&self, key: &str, value: &'a str) -> Result<&'a str> {
+        if value.is_empty() {
+            let error = Error::config("this setting is needed here, but it is empty. Name a file.");
+            return Err(error.in_field(key).in_file(&Self::user_path(&self.name)));
+        }
+        Ok(value)
     }
 
     pub fn workflow_folder(&self) -> &str {

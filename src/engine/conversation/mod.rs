@@ -1,7 +1,103 @@
 //! Messages, and the ways in which nodes select and format them.
+//!
+//! Selections walk from the newest message and stop when they have enough, so their cost follows
+//! what is sent, not the length of the chat.
 
 mod estimate;
 mod message;
+mod prepare;
+mod select;
+mod stamps;
+mod times;
+mod tool_text;
+
+use std::rc::Rc;
 
 pub use estimate::estimate;
 pub use message::{FunctionCall, Message, Role, ToolCall};
+pub use prepare::prepare;
+pub use select::{Selection, skip_leading_system};
+pub use stamps::{Clock, StampStyle, Stamps, time_since_last_message};
+pub use times::Times;
+
+/// A conversation as one node sees it. Cheap to clone.
+#[derive(Clone)]
+pub struct Conversation {
+    all: Rc<[Message]>,
+    /// How many messages are visible, from the oldest.
+    length: usize,
+    stamps: Option<Stamps>,
+}
+
+impl Conversation {
+    pub fn new(messages: Rc<[Message]>, stamps: Option<Stamps>) -> Self {
+        Self {
+            length: messages.len(),
+            all: messages,
+            stamps,
+        }
+    }
+
+    /// The messages without stamps.
+    pub fn messages(&self) -> &[Message] {
+        &self.all[..self.length]
+    }
+
+    /// One of the messages as the node sees it.
+    pub fn seen(&self, message: &Message) -> Message {
+        let mut message = message.clone();
+        if let (Some(stamps), Some(time)) = (&self.stamps, message.sent_at) {
+            message.prepend(&stamps.prefix(time));
+        }
+        message
+    }
+
+    pub fn whole(&self) -> Selection<'_> {
+        self.select(self.messages())
+    }
+
+    /// Without the leading system messages, unless there is nothing else.
+    pub fn chat_view(&self) -> Selection<'_> {
+        self.select(skip_leading_system(self.messages()))
+    }
+
+    /// Without any system message.
+    pub fn plain_view(&self) -> Selection<'_> {
+        self.whole().without_system()
+    }
+
+    /// The trimmed last message, if it only names the next speaker.
+    pub fn cue(&self) -> Option<&str> {
+        times::cue(self.messages())
+    }
+
+    /// What came before a closing tool exchange, and that exchange: an assistant message with
+    /// calls, and their results.
+    pub fn split_tool_exchange(&self) -> Option<(Self, Vec<Message>)> {
+        let messages = match self.messages() {
+            [rest @ .., last] if last.is_assistant_cue() => rest,
+            all => all,
+        };
+        let start = messages.iter().rposition(|m| m.role != Role::Tool)?;
+        let exchange = &messages[start..];
+        let [call, _first_result, ..] = exchange else {
+            return None;
+        };
+        (call.role == Role::Assistant && !call.tool_calls.is_empty()).then(|| {
+            let before = Self {
+                length: start,
+                ..self.clone()
+            };
+            (before, self.select(exchange).in_order())
+        })
+    }
+
+    /// `message` with its tool calls, or the call that it answers, written into its text.
+    pub fn with_tools_as_text(&self, message: Message) -> Message {
+        tool_text::rewrite(message, self.messages())
+    }
+
+    fn select<'a>(&'a self, messages: &'a [Message]) -> Selection<'a> {
+        Selection::new(messages.iter().rev().map(|message| self.seen(message)))
+    }
+}

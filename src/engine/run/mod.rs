@@ -1,9 +1,67 @@
 //! Running a turn: what goes in ([`Turn`]) and what comes out ([`Event`]).
+//!
+//! Three contexts nest: a `RunContext` for the turn, a `Frame` for each run of a workflow, and a
+//! `NodeRun` for each node, which is all that a node's behaviour sees.
 
+mod call;
+mod context;
 mod event;
+mod frame;
+mod node_run;
 mod path;
+mod routing;
+mod schedule;
+mod start;
 mod turn;
+pub mod variables;
 
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use futures::future::{Fuse, FusedFuture, LocalBoxFuture};
+use futures::{FutureExt, Stream};
+
+pub(crate) use call::{Call, Draft};
 pub use event::{Event, EventKind, NodeInfo, Route, SentRequest};
+pub(crate) use node_run::{Child, NodeRun, PromptField};
 pub use path::NodePath;
 pub use turn::{RecordedCall, Replay, Target, Turn};
+pub(crate) use variables::{Clamp, Recipient};
+
+use super::Engine;
+use context::Events;
+
+/// A turn under way, as a stream of events. Dropping it cancels its requests.
+///
+/// It goes on after [`EventKind::Replied`] while there are nodes after the responder.
+#[must_use = "a run does nothing until it is polled"]
+pub struct Run {
+    events: Events,
+    work: Fuse<LocalBoxFuture<'static, ()>>,
+}
+
+impl Run {
+    pub(super) fn new(engine: Engine, turn: Turn) -> Self {
+        let events = Events::new(engine.host.clone());
+        let work = start::run_turn(engine, turn, events.clone());
+        Self {
+            events,
+            work: work.boxed_local().fuse(),
+        }
+    }
+}
+
+impl Stream for Run {
+    type Item = Event;
+
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Event>> {
+        if let Some(event) = self.events.pop() {
+            return Poll::Ready(Some(event));
+        }
+        let _ = self.work.poll_unpin(cx);
+        match self.events.pop() {
+            None if !self.work.is_terminated() => Poll::Pending,
+            next => Poll::Ready(next),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The JavaScript API of the npm package. It converts values and delegates to the engine.
+//!
+//! No method takes `&mut self` or borrows `self` across an await, so calls may overlap freely.
+
+mod fetch;
+mod host;
+mod options;
+mod signal;
+mod tasks;
+
+use std::rc::Rc;
+
+use futures::StreamExt;
+use futures::channel::oneshot;
+use futures::future::{AbortHandle, Abortable};
+use js_sys::{Function, Promise};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+use crate::engine::run::{EventKind, Run};
+use crate::engine::{self, Error, Place, Problem, Severity};
+use host::JsHost;
+use options::{EngineOptions, RunOptions, to_js};
+use signal::Watch;
+use tasks::Tasks;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = include_str!("types.d.ts");
+
+/// Runs the workflows in a set of files.
+#[wasm_bindgen]
+pub struct Engine {
+    engine: engine::Engine,
+    tasks: Rc<Tasks>,
+    fetch: Closure<dyn Fn(JsValue, JsValue) -> Promise>,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// A broken file does not make this throw: see `check`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "EngineOptions")] options: JsValue,
+    ) -> Result<Engine, JsError> {
+        let options: EngineOptions = options::from_js(options, "the engine's options")?;
+        let host = JsHost::new(options.fetch, options.now);
+        let mut engine = engine::Engine::new(options.files, Rc::new(host));
+        if let Some(user) = &options.user {
+            engine = engine.with_user(user);
+        }
+        if let Some(state) = options.state {
+            let imported = engine.import_state(state);
+            imported.map_err(|error| JsError::new(&format!("the option `state`: {error}")))?;
+        }
+        let tasks = Rc::new(Tasks::default());
+        let fetch = Closure::new({
+            let (engine, tasks) = (engine.clone(), tasks.clone());
+            move |input, init| fetch::answer(&engine, &tasks, &input, &init)
+        });
+        Ok(Self {
+            engine,
+            tasks,
+            fetch,
+        })
+    }
+
+    /// Takes what `fetch` takes, and answers as an OpenAI server would. It is already bound.
+    #[wasm_bindgen(getter, unchecked_return_type = "Fetch")]
+    pub fn fetch(&self) -> Function {
+        self.fetch.as_ref().clone().unchecked_into()
+    }
+
+    /// Resolves when no run is under way, nodes after a responder included.
+    #[wasm_bindgen(unchecked_return_type = "Promise<void>")]
+    pub fn idle(&self) -> Promise {
+        let tasks = self.tasks.clone();
+        future_to_promise(async move {
+            tasks.idle().await;
+            Ok(JsValue::UNDEFINED)
+        })
+    }
+
+    /// Every problem in the user's files.
+    #[wasm_bindgen(unchecked_return_type = "Problem[]")]
+    pub fn check(&self) -> Result<JsValue, JsError> {
+        let problems = self.engine.check(None);
+        to_js(&problems.iter().map(JsProblem::from).collect::<Vec<_>>())
+    }
+
+    /// Runs a turn to its end, nodes after the responder included, and gives its reply and events.
+    #[wasm_bindgen(unchecked_return_type = "Promise<RunResult>")]
+    pub fn run(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "RunOptions")] options: JsValue,
+    ) -> Promise {
+        let (engine, tasks) = (self.engine.clone(), self.tasks.clone());
+        let started = options::from_js(options, "the run's options").map(|options: RunOptions| {
+            let (stop, stopped) = AbortHandle::new_pair();
+            let watch = Watch::new(options.signal.clone(), move || stop.abort());
+            let on_event = options.on_event.clone();
+            let run = engine.run(options.into_turn());
+            let (done, result) = oneshot::channel();
+            tasks.spawn(async move {
+                if let Ok(result) = Abortable::new(report(run, on_event), stopped).await {
+                    let _ = done.send(result);
+                }
+            });
+            (watch, result)
+        });
+        future_to_promise(async move {
+            let (watch, result) = started?;
+            result.await.unwrap_or_else(|_| Err(watch.why_cancelled()))
+        })
+    }
+
+    /// The request that a node would send. Nothing is sent, and no state changes.
+    #[wasm_bindgen(unchecked_return_type = "Promise<SentRequest>")]
+    pub fn preview(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "PreviewOptions")] options: JsValue,
+    ) -> Promise {
+        let engine = self.engine.clone();
+        future_to_promise(async move {
+            let options: RunOptions = options::from_js(options, "the preview's options")?;
+            let path = options.node_path().map_err(JsError::from)?;
+            let request = engine.preview(options.into_turn(), &path).await;
+            Ok(to_js(&request.map_err(JsError::from)?)?)
+        })
+    }
+
+    /// Times, memories and workspace files, for the option `state` of another engine.
+    #[wasm_bindgen(js_name = exportState, unchecked_return_type = "State")]
+    pub fn export_state(&self) -> Result<JsValue, JsError> {
+        to_js(&self.engine.export_state())
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.tasks.cancel_all();
+    }
+}
+
+/// Passes each event to `on_event`, and makes the result of `run`.
+async fn report(mut run: Run, on_event: JsValue) -> Result<JsValue, JsValue> {
+    #[derive(Serialize)]
+    struct RunResult {
+        reply: String,
+        #[serde(with = "serde_wasm_bindgen::preserve")]
+        events: js_sys::Array,
+    }
+
+    let events = js_sys::Array::new();
+    let mut outcome: Result<_, Error> = Ok(String::new());
+    while let Some(event) = run.next().await {
+        let converted = to_js(&event)?;
+        events.push(&converted);
+        if let Some(on_event) = on_event.dyn_ref::<Function>() {
+            on_event.call1(&JsValue::UNDEFINED, &converted)?;
+        }
+        match event.kind {
+            EventKind::Replied { answer } => outcome = Ok(answer.text),
+            EventKind::Failed { error } => outcome = Err(error),
+            _ => {}
+        }
+    }
+    let reply = outcome.map_err(JsError::from)?;
+    Ok(to_js(&RunResult { reply, events })?)
+}
+
+#[derive(Serialize)]
+struct JsProblem<'a> {
+    severity: Severity,
+    message: String,
+    #[serde(flatten)]
+    place: &'a Place,
+}
+
+impl<'a> From<&'a Problem> for JsProblem<'a> {
+    fn from(problem: &'a Problem) -> Self {
+        Self {
+            severity: problem.severity,
+            message: problem.error.to_string(),
+            place: problem.error.place(),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Finds what is wrong with a user's files before a run does.
+
+mod workflow;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::config::{ApiType, Endpoint, FileKind, Profile, PromptTemplate, User, parse_json};
+use super::llm::Backend;
+use super::{Engine, Error};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Problem {
+    pub severity: Severity,
+    pub error: Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Severity {
+    /// A run that gets there fails.
+    Error,
+    /// It runs, but probably not as its author meant.
+    Warning,
+}
+
+pub(super) fn check(engine: &Engine, user: Option<&str>) -> Vec<Problem> {
+    let mut problems = Problems::default();
+    match engine.profile(user) {
+        Ok(profile) => Checker::new(profile, &mut problems).check_all(),
+        Err(error) => {
+            let all_in_file = error.place().file.as_deref();
+            let all_in_file = all_in_file.map(|path| engine.config.errors::<User>(path));
+            problems.errors([error].into_iter().chain(all_in_file.unwrap_or_default()));
+        }
+    }
+    for (path, text) in engine.files().iter() {
+        if FileKind::of(path).is_some() {
+            problems.errors(parse_json(text).err().map(|error| error.in_file(path)));
+        }
+    }
+    problems.found
+}
+
+/// Each problem once, in the order in which they were found.
+#[derive(Default)]
+struct Problems {
+    found: Vec<Problem>,
+    seen: BTreeSet<String>,
+}
+
+impl Problems {
+    fn add(&mut self, severity: Severity, error: Error) {
+        if self.seen.insert(error.to_string()) {
+            self.found.push(Problem { severity, error });
+        }
+    }
+
+    fn errors(&mut self, errors: impl IntoIterator<Item = Error>) {
+        errors
+            .into_iter()
+            .for_each(|error| self.add(Severity::Error, error));
+    }
+}
+
+struct Checker<'a> {
+    profile: Profile,
+    problems: &'a mut Problems,
+    /// The paths of all the workflows and endpoints met so far, and the workflows still to check.
+    met: BTreeSet<String>,
+    unchecked: Vec<String>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(profile: Profile, problems: &'a mut Problems) -> Self {
+        Self {
+            profile,
+            problems,
+            met: BTreeSet::new(),
+            unchecked: Vec::new(),
+        }
+    }
+
+    /// Checks the workflows that the user can run, and all that they lead to.
+    fn check_all(mut self) {
+        let profile = self.profile.clone();
+        self.check_entry();
+        let shared = Some(profile.shared_folder()).filter(|_| profile.user.allow_shared_workflows);
+        for folder in [profile.workflow_folder()].into_iter().chain(shared) {
+            let prefix = format!("{}{folder}/", FileKind::Workflow.root());
+            for path in profile.config.files().paths_under(&prefix) {
+                if !is_settings_file(&profile, path) {
+                    self.queue(path.to_owned());
+                }
+            }
+        }
+        self.unchecked.reverse();
+        while let Some(path) = self.unchecked.pop() {
+            self.check_workflow(&path);
+        }
+    }
+
+    fn queue(&mut self, path: String) {
+        if self.met.insert(path.clone()) {
+            self.unchecked.push(path);
+        }
+    }
+
+    /// What answers a request that picks no workflow.
+    fn check_entry(&mut self) {
+        let profile = self.profile.clone();
+        let (user, user_file) = (&profile.user, Profile::user_path(&profile.name));
+        let mut needs = |key: &str, name: &str, file: &str| {
+            let workflow = profile
+                .setting(key, name)
+                .and_then(|name| profile.workflow("", name));
+            self.problems
+                .errors(workflow.err().map(|e| e.in_field(key).in_file(file)));
+        };
+        if user.custom_workflow_override {
+            return needs("customWorkflow", &user.custom_workflow, &user_file);
+        }
+        match profile.routes() {
+            Ok(routes) => {
+                needs(
+                    "categorizationWorkflow",
+                    &user.categorization_workflow,
+                    &user_file,
+                );
+                let file = FileKind::Routing.path(&[&user.routing_config]);
+                routes
+                    .0
+                    .iter()
+                    .for_each(|(name, category)| needs(name, &category.workflow, &file));
+            }
+            // Every request of such a user picks a shared workflow.
+            Err(_) if user.allow_shared_workflows && user.routing_config.is_empty() => {}
+            Err(error) => self
+                .problems
+                .errors([error.in_field("routingConfig").in_file(&user_file)]),
+        }
+    }
+
+    /// Reports what is wrong inside an endpoint that exists, and inside its backups.
+    fn check_endpoint(&mut self, name: &str) {
+        let profile = self.profile.clone();
+        let (config, mut name) = (&profile.config, name.to_owned());
+        while self.met.insert(profile.endpoint_path(&name)) {
+            let path = profile.endpoint_path(&name);
+            self.problems.errors(config.errors::<Endpoint>(&path));
+            let Ok(endpoint) = profile.endpoint(&name) else {
+                return;
+            };
+            self.problems
+                .errors(config.errors::<ApiType>(&FileKind::ApiType.path(&[&endpoint.api_type])));
+            let template = FileKind::PromptTemplate.path(&[&endpoint.prompt_template]);
+            self.problems
+                .errors(config.errors::<PromptTemplate>(&template));
+            let unusable = match Backend::resolve(&profile, &name) {
+                Ok(backend) if backend.takes_messages() => None,
+                Ok(_) => profile
+                    .prompt_template(Some(&endpoint))
+                    .err()
+                    .map(|e| e.in_field("promptTemplate")),
+                Err(_) => profile
+                    .api_type(&endpoint.api_type)
+                    .err()
+                    .map(|e| e.in_field("apiTypeConfigFileName")),
+            };
+            self.problems
+                .errors(unusable.map(|error| error.in_file(&path)));
+            if endpoint.backup.is_empty() {
+                return;
+            }
+            name.clone_from(&endpoint.backup);
+            let missing = profile.endpoint(&name).err();
+            self.problems
+                .errors(missing.map(|e| e.in_field("backupEndpointName").in_file(&path)));
+        }
+    }
+}
+
+/// Workflow folders also hold the settings of memory, as objects without nodes.
+fn is_settings_file(profile: &Profile, path: &str) -> bool {
+    let json = profile
+        .config
+        .text(path)
+        .and_then(|text| parse_json(text).ok());
+    !path.ends_with(".json")
+        || json.is_some_and(|json| json.is_object() && json.get("nodes").is_none())
+}

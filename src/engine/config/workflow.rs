@@ -1,0 +1,65 @@
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use super::fields::expected;
+use super::{ConfigFile, FileKind, Profile, Variables};
+use crate::engine::nodes::Node;
+use crate::engine::template::{Scope, Variable};
+use crate::engine::{Error, Result};
+
+/// A file in `Configs/Workflows`. It has at least one node.
+///
+/// A node with errors does not keep the workflow from starting: the run fails when it gets there.
+pub struct Workflow {
+    pub path: String,
+    pub nodes: Vec<Node>,
+    pub variables: Variables,
+    /// The index of the node whose output is that of the workflow.
+    pub responder: usize,
+}
+
+impl ConfigFile for Workflow {
+    fn parse(path: &str, json: Value, _errors: &mut Vec<Error>) -> Result<Self> {
+        let (nodes, variables) = match json {
+            Value::Object(mut object) => (object.shift_remove("nodes"), object),
+            list => (Some(list), Map::new()),
+        };
+        let nodes = match nodes {
+            Some(Value::Array(nodes)) => nodes,
+            Some(other) => return Err(expected("a list of nodes", &other)),
+            None => Vec::new(),
+        };
+        let nodes: Vec<_> = (1..)
+            .zip(&nodes)
+            .map(|(n, json)| Node::parse(n, json))
+            .collect();
+        let last = nodes.len().checked_sub(1).ok_or_else(|| {
+            Error::config("this workflow has no nodes. List at least one under \"nodes\".")
+        })?;
+        Ok(Self {
+            path: path.to_owned(),
+            responder: nodes.iter().position(Node::asks_to_respond).unwrap_or(last),
+            variables: Variables::new(&variables),
+            nodes,
+        })
+    }
+}
+
+/// The custom variables as early fields see them, with no nesting.
+impl Scope for Workflow {
+    fn get(&self, name: &str) -> Option<Variable> {
+        Some(match self.variables.get(name)? {
+            Variable::Authored(template) => Variable::Text(template.source().into()),
+            other => other.clone(),
+        })
+    }
+}
+
+impl Profile {
+    /// An empty `folder` is the user's.
+    pub fn workflow(&self, folder: &str, name: &str) -> Result<Rc<Workflow>> {
+        let paths = [self.workflow_path(folder, name)];
+        self.config.load(FileKind::Workflow, name, &paths)
+    }
+}

@@ -1,0 +1,133 @@
+//! What a node shares with others, from which the scheduler learns what may overlap.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Node;
+use crate::engine::config::{Needs, Profile, Workflow};
+
+bitflags::bitflags! {
+    /// State that more than one node can reach.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Shared: u16 {
+        const CONVERSATION = 1;
+        const LOCKS = 1 << 1;
+        const WORKSPACE = 1 << 2;
+        const OUTSIDE_WORLD = 1 << 3;
+        const SUMMARY = 1 << 4;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Access {
+    pub reads: Shared,
+    pub writes: Shared,
+}
+
+impl Access {
+    /// Whether a node with this access must wait for unfinished earlier nodes with `earlier`.
+    pub fn waits_for(self, earlier: Self) -> bool {
+        // These writes cannot be taken back, and an earlier node may yet fail.
+        let lasting = self
+            .writes
+            .intersects(Shared::WORKSPACE | Shared::OUTSIDE_WORLD);
+        (lasting && !earlier.reads.is_empty())
+            || self.writes.intersects(earlier.reads | earlier.writes)
+            || self.reads.intersects(earlier.writes)
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.reads |= other.reads;
+        self.writes |= other.writes;
+    }
+}
+
+/// All that one node depends on and changes, in the workflows that it runs too.
+pub struct Declaration<'a> {
+    pub profile: &'a Profile,
+    pub access: Access,
+    /// The numbers of the nodes of its own workflow whose outputs it may use.
+    pub outputs: BTreeSet<usize>,
+    /// The paths of the workflows that it may run, at any depth.
+    workflows: HashSet<String>,
+    /// Those that are still to be looked into. A list, since chains of them can be long.
+    unread: Vec<(String, String)>,
+}
+
+impl<'a> Declaration<'a> {
+    fn new(profile: &'a Profile) -> Self {
+        Self {
+            profile,
+            access: Access {
+                // Every node may read the conversation, and none may pass a lock.
+                reads: Shared::CONVERSATION | Shared::LOCKS,
+                writes: Shared::empty(),
+            },
+            outputs: BTreeSet::new(),
+            workflows: HashSet::new(),
+            unread: Vec::new(),
+        }
+    }
+
+    /// The folder and name of each workflow that `node` itself may run.
+    pub fn children(node: &Node, profile: &'a Profile) -> Vec<(String, String)> {
+        let mut declaration = Self::new(profile);
+        if let Ok(behaviour) = node.behaviour() {
+            behaviour.declare(&mut declaration);
+        }
+        declaration.unread
+    }
+
+    pub fn of(node: &Node, workflow: &Workflow, profile: &'a Profile) -> Self {
+        let mut declaration = Self::new(profile);
+        declaration.needs(&profile.user.variables.needs);
+        declaration.add(node, workflow);
+        // The outputs that children name are their own.
+        let outputs = std::mem::take(&mut declaration.outputs);
+        while let Some((folder, name)) = declaration.unread.pop() {
+            if let Ok(child) = profile.workflow(&folder, &name) {
+                child
+                    .nodes
+                    .iter()
+                    .for_each(|node| declaration.add(node, &child));
+            }
+        }
+        Self {
+            outputs,
+            ..declaration
+        }
+    }
+
+    pub fn reads(&mut self, shared: Shared) {
+        self.access.reads |= shared;
+    }
+
+    pub fn writes(&mut self, shared: Shared) {
+        self.access.writes |= shared;
+    }
+
+    /// The node fills in templates that name these variables.
+    pub fn needs(&mut self, needs: &Needs) {
+        self.outputs.extend(&needs.outputs);
+        if needs.summary {
+            self.reads(Shared::SUMMARY);
+        }
+    }
+
+    /// The node may run this workflow. An empty `folder` is the user's.
+    pub fn runs(&mut self, folder: &str, name: &str) {
+        if self
+            .workflows
+            .insert(self.profile.workflow_path(folder, name))
+        {
+            self.unread.push((folder.to_owned(), name.to_owned()));
+        }
+    }
+
+    fn add(&mut self, node: &Node, workflow: &Workflow) {
+        self.needs(&node.needs);
+        self.needs(&workflow.variables.needs);
+        if let Ok(behaviour) = node.behaviour() {
+            behaviour.declare(self);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The one string for a completion back end.
+
+use super::draft::{Body, Drafter, added_text};
+use crate::engine::Result;
+use crate::engine::conversation::{Message, Role, Selection};
+use crate::engine::llm::Prompt;
+
+impl Drafter<'_> {
+    pub(super) fn completion_prompt(&self, system_prompt: &str, body: Body) -> Result<Prompt> {
+        let endpoint = &self.backend.endpoint;
+        let template = self.node.profile().prompt_template(Some(endpoint))?;
+        let mut body = match body {
+            Body::Authored(prompt, _) => prompt.to_owned(),
+            Body::History => template.format(&self.history(system_prompt)),
+        };
+        if self.fields.as_user_turn {
+            body = template.wrap(&Role::User, &body);
+        }
+        if self.fields.as_assistant_turn {
+            body.insert_str(0, template.affixes(&Role::Assistant).0);
+        }
+        if self.ends_in_generation_prompt() {
+            body.push_str(&template.generation_prompt());
+        }
+
+        let added = |on, text| added_text(on, text).unwrap_or_default();
+        let joined = [
+            added(endpoint.add_system_text, &endpoint.system_text),
+            &template.wrap(&Role::System, system_prompt),
+            added(endpoint.add_prompt_text, &endpoint.prompt_text),
+            &body,
+        ]
+        .concat();
+        let completion = added(endpoint.add_completion_text, &endpoint.completion_text);
+        let text = match self.node.continues_from() {
+            Some(start) => [joined.trim_start(), completion, start].concat(),
+            None => [joined.trim(), completion].concat(),
+        };
+        let images = self.recent_images();
+        Ok(Prompt::Completion { text, images })
+    }
+
+    fn history(&self, system_prompt: &str) -> Vec<Message> {
+        let messages = match self.window_cap() {
+            Some(_) => Selection::of(self.window()),
+            None => self.conversation.whole(),
+        };
+        let fitting = self.clamped(messages, system_prompt);
+        fitting.without_system().last(self.window_size()).in_order()
+    }
+
+    fn ends_in_generation_prompt(&self) -> bool {
+        let fields = self.fields;
+        let silent_responder = self.node.is_responder() && !self.node.replies();
+        self.backend.endpoint.add_generation_prompt
+            && !fields.block_generation_prompt
+            && (fields.as_user_turn || fields.force_generation_prompt || silent_responder)
+    }
+}

@@ -1,0 +1,112 @@
+//! The Standard node: fill in a prompt, send it, give the reply.
+
+mod chat;
+mod completion;
+mod draft;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+
+use super::Behaviour;
+use crate::engine::Result;
+use crate::engine::config::fields::{fields, key};
+use crate::engine::config::{Early, FileKind};
+use crate::engine::llm::{NodeCleaning, Options};
+use crate::engine::run::{Call, NodeRun};
+use crate::engine::template::Template;
+use draft::Drafter;
+
+fields! {
+    pub struct Standard {
+        /// The endpoint to call.
+        endpoint: Early<String> = key("endpointName").names(FileKind::Endpoint).required(),
+        /// The preset with the samplers, or an endpoint that has `presetSamplers`.
+        preset: Early<String> = key("preset").names(FileKind::Preset).common(),
+        /// The system prompt. The caller's own is sent only through `chat_system_prompt`.
+        system_prompt: Template = key("systemPrompt").common(),
+        /// The prompt. If it is blank, the latest messages are sent instead.
+        prompt: Template = key("prompt").common(),
+        /// The longest reply, in tokens.
+        max_tokens: Early<usize> = key("maxResponseSizeInTokens").or("400").common(),
+        /// How many messages are sent when the prompt is blank.
+        window: Early<usize> = key("lastMessagesToSendInsteadOfPrompt").or("5"),
+        /// The most tokens of those messages. 0: no cap.
+        window_cap: Early<usize> = key("lastMessagesToSendInsteadOfPromptMaxTokenSize").or("0"),
+        /// Drop old messages that do not fit the endpoint's context.
+        clamp: Option<bool> = key("clampPromptToContextWindow"),
+        /// Chat back ends: join assistant messages that follow each other.
+        merge_assistants: bool = key("mergeConsecutiveAssistantMessages"),
+        /// What joins them.
+        merge_delimiter: String = key("mergeConsecutiveAssistantMessagesDelimiter").or(r#""\n""#),
+        /// Chat back ends: put a user message between assistant messages that follow each other.
+        part_assistants: bool = key("insertUserTurnBetweenAssistantMessages"),
+        /// The text of that user message.
+        parting_text: String = key("insertedUserTurnText").or(r#""Continue.""#),
+        /// Completion back ends: wrap the prompt as a user's turn.
+        as_user_turn: bool = key("addUserTurnTemplate"),
+        /// Completion back ends: open an assistant's turn before the prompt.
+        as_assistant_turn: bool = key("addOpenEndedAssistantTurnTemplate"),
+        /// Completion back ends: end in the generation prompt, if the endpoint allows it.
+        force_generation_prompt: bool = key("forceGenerationPromptIfEndpointAllows"),
+        /// Completion back ends: never end in the generation prompt.
+        block_generation_prompt: bool = key("blockGenerationPrompt"),
+        /// Remove one of `responseStartTextToRemove` from the start of the reply.
+        remove_prefix: bool = key("removeCustomTextFromResponseStart"),
+        /// The texts to remove; the first that matches counts.
+        prefixes: Vec<String> = key("responseStartTextToRemove"),
+        /// Send the conversation's images.
+        accept_images: bool = key("acceptImages"),
+        /// Send only this many images, the newest. 0: all.
+        max_images: Early<usize> = key("maxImagesToSend").or("0"),
+        /// Pass the caller's tools on to the model.
+        allow_tools: bool = key("allowTools"),
+        /// Send a closing tool call and its results as messages after the prompt.
+        append_tool_exchange: bool = key("appendNativeToolExchange"),
+        /// Lower the case of the tool names in the reply.
+        lowercase_tool_names: bool = key("lowercaseToolCallFunctionNames"),
+        /// The JSON Schema that the reply must follow.
+        schema: String = key("structuredOutputFile").names(FileKind::Schema),
+    }
+}
+
+impl Behaviour for Standard {
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        async move {
+            let conversation = node.conversation();
+            let common = &node.node().common;
+            let removed = |cue: &&str| *cue == "Assistant:" && node.profile().user.cues_assistant();
+            let continues = node.continues_from().is_some();
+            let labels_speaker = common.group_chat && node.is_responder() && !continues;
+            let preset = node.resolve(&self.preset);
+            let options = Options {
+                preset: &preset,
+                max_tokens: node.resolve(&self.max_tokens),
+                tools: node.tools().filter(|_| self.allow_tools),
+                lowercase_tool_names: self.lowercase_tool_names,
+                schema_file: &self.schema,
+                cleaning: NodeCleaning {
+                    prefixes: if self.remove_prefix {
+                        self.prefixes.as_slice()
+                    } else {
+                        &[]
+                    },
+                    strip_stamp: common.timestamps,
+                    speaker: conversation
+                        .cue()
+                        .filter(|cue| labels_speaker && !removed(cue)),
+                    continues,
+                },
+            };
+            let call = Call {
+                endpoint: &node.resolve(&self.endpoint),
+                options,
+                is_reply: node.replies(),
+                draft: &|backend, options| {
+                    Drafter::new(self, node, backend, options, &conversation).draft()
+                },
+            };
+            Ok(node.call(call).await?.text)
+        }
+        .boxed_local()
+    }
+}

@@ -1,0 +1,136 @@
+//! The one path from a node to a model: draft, build the request, send it, fail over.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::context::ReplyState;
+use super::{EventKind, NodeRun, SentRequest};
+use crate::engine::Result;
+use crate::engine::llm::{Backend, Failover, Options, Piece, Prompt, Reply, Request};
+use crate::engine::template::Filled;
+
+pub struct Call<'a> {
+    pub endpoint: &'a str,
+    pub options: Options<'a>,
+    /// Whether the text goes to the user as it comes.
+    pub is_reply: bool,
+    /// Called again for each backup, which may need another kind of prompt.
+    pub draft: &'a dyn Fn(&Backend, &Options) -> Result<Draft>,
+}
+
+/// A prompt, and the filled-in templates that it was made from.
+pub struct Draft {
+    pub system_prompt: Filled,
+    pub prompt: Filled,
+    pub sent: Prompt,
+}
+
+impl NodeRun {
+    pub async fn call(&self, call: Call<'_>) -> Result<Reply> {
+        let number = self.calls.replace(self.calls.get() + 1);
+        let text_seen = Cell::new(false);
+        let mut on_piece = |piece| {
+            text_seen.set(text_seen.get() || matches!(piece, Piece::Text(_)));
+            self.emit_piece(number, piece, call.is_reply);
+        };
+
+        let mut failover = Failover::new(self.profile(), call.endpoint, call.options.preset)?;
+        let (answer, reused) = loop {
+            let request = self.build(&call, number, &failover)?;
+            if let Some((answer, reused)) = self.known_answer(&request) {
+                let reasoning = Some(answer.reasoning.clone()).filter(|text| !text.is_empty());
+                reasoning
+                    .into_iter()
+                    .map(Piece::Reasoning)
+                    .for_each(&mut on_piece);
+                on_piece(Piece::Text(answer.text.clone()));
+                break (answer, reused);
+            }
+            let client = &self.run().engine.client;
+            match client
+                .call(&request, !failover.has_backup(), &mut on_piece)
+                .await
+            {
+                Ok(answer) => break (answer, false),
+                Err(error) if call.is_reply && text_seen.get() && !self.run().whole => {
+                    return Err(failover.give_up(error));
+                }
+                Err(error) => {
+                    let warning = format!("A backup takes over, since {}", error.cause());
+                    failover.advance(error)?;
+                    self.warn(warning);
+                }
+            }
+        };
+
+        if call.is_reply {
+            self.run()
+                .reply
+                .replace(ReplyState::Streamed(answer.clone()));
+        }
+        self.emit(EventKind::CallFinished {
+            call: number,
+            answer: answer.clone(),
+            reused,
+        });
+        Ok(answer)
+    }
+
+    fn build(&self, call: &Call, number: usize, failover: &Failover) -> Result<Request> {
+        let backend = failover.backend();
+        let options = Options {
+            preset: failover.preset(),
+            cleaning: crate::engine::llm::NodeCleaning {
+                ..call.options.cleaning
+            },
+            ..call.options
+        };
+        let draft = (call.draft)(backend, &options)?;
+        let request = Request::build(self.profile(), backend, draft.sent, &options)?;
+        let sent = SentRequest {
+            endpoint: backend.name.clone(),
+            model: request.model.clone(),
+            url: request.url.clone(),
+            headers: request.public_headers(),
+            body: request.body.clone(),
+            system_prompt: draft.system_prompt,
+            prompt: draft.prompt,
+            sent: request.prompt.clone(),
+            context_size: backend.endpoint.context_size,
+            max_tokens: options.max_tokens,
+        };
+        self.emit(EventKind::RequestBuilt {
+            call: number,
+            request: Arc::new(sent),
+        });
+        request
+            .warnings
+            .iter()
+            .for_each(|warning| self.warn(warning.clone()));
+        Ok(request)
+    }
+
+    /// The recorded answer to this very request (and `true`), or in a dry run a stand-in.
+    fn known_answer(&self, request: &Request) -> Option<(Reply, bool)> {
+        let replay = &self.run().replay;
+        let mut recorded = replay.calls.iter().filter(|call| call.path == self.path);
+        match recorded.find(|call| call.url == request.url && call.body == request.body) {
+            Some(call) => Some((call.answer.clone(), true)),
+            None => replay
+                .dry
+                .then(|| (Reply::of_text(&self.stand_in()), false)),
+        }
+    }
+
+    /// What a dry run gives in place of an answer from outside.
+    pub fn stand_in(&self) -> String {
+        format!("[output of {}]", self.node().label)
+    }
+
+    fn emit_piece(&self, call: usize, piece: Piece, reply: bool) {
+        self.emit(match piece {
+            Piece::Text(text) => EventKind::Text { call, text, reply },
+            Piece::Reasoning(text) => EventKind::Reasoning { call, text, reply },
+        });
+    }
+}

@@ -1,0 +1,93 @@
+//! What all the nodes of one turn share.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::{Event, EventKind, NodePath, Replay};
+use crate::engine::config::Profile;
+use crate::engine::conversation::Clock;
+use crate::engine::llm::{Reply, Tools};
+use crate::engine::state::Discussion;
+use crate::engine::{Engine, Error, ErrorKind, Host, Result, limits};
+
+/// The events that wait to be read.
+#[derive(Clone)]
+pub(super) struct Events {
+    queue: Rc<RefCell<VecDeque<Event>>>,
+    host: Rc<dyn Host>,
+}
+
+impl Events {
+    pub fn new(host: Rc<dyn Host>) -> Self {
+        let queue = Rc::default();
+        Self { queue, host }
+    }
+
+    pub fn push(&self, path: &NodePath, kind: EventKind) {
+        let (path, at) = (path.clone(), self.host.now().timestamp_millis());
+        self.queue.borrow_mut().push_back(Event { path, at, kind });
+    }
+
+    pub fn pop(&self) -> Option<Event> {
+        self.queue.borrow_mut().pop_front()
+    }
+}
+
+pub(super) struct RunContext {
+    pub engine: Engine,
+    pub profile: Profile,
+    pub events: Events,
+    pub clock: Clock,
+    pub discussion: Option<Rc<Discussion>>,
+    pub tools: Option<Tools>,
+    pub whole: bool,
+    pub continue_from: Option<String>,
+    pub replay: Replay,
+    pub reply: RefCell<ReplyState>,
+    pub nodes_run: Cell<usize>,
+}
+
+#[derive(Default)]
+pub(super) enum ReplyState {
+    #[default]
+    Awaited,
+    /// A model has streamed this as the reply, and its node is about to finish.
+    Streamed(Reply),
+    Given,
+}
+
+impl RunContext {
+    pub fn has_replied(&self) -> bool {
+        matches!(*self.reply.borrow(), ReplyState::Given)
+    }
+
+    /// Makes `output` the reply, unless a responder further in has given it already.
+    pub fn give_reply(&self, path: &NodePath, output: &str) {
+        let answer = match self.reply.replace(ReplyState::Given) {
+            ReplyState::Given => return,
+            ReplyState::Streamed(answer) => answer,
+            ReplyState::Awaited => {
+                let text = EventKind::Text {
+                    call: 0,
+                    text: output.to_owned(),
+                    reply: true,
+                };
+                self.events.push(path, text);
+                Reply::of_text(output)
+            }
+        };
+        self.events.push(path, EventKind::Replied { answer });
+    }
+
+    pub fn count_node(&self) -> Result<()> {
+        let limit = limits::NODES_PER_TURN;
+        if self.nodes_run.replace(self.nodes_run.get() + 1) < limit {
+            return Ok(());
+        }
+        let cause = format!(
+            "this turn has run the limit of {limit} nodes. Look for workflows that call each other."
+        );
+        Err(Error::new(ErrorKind::Limit, cause))
+    }
+}

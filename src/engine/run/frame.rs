@@ -1,0 +1,113 @@
+//! One run of one workflow.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::NodePath;
+use super::context::RunContext;
+use super::variables::NodeScope;
+use crate::engine::config::Workflow;
+use crate::engine::conversation::{Message, StampStyle};
+use crate::engine::nodes::PromptOverrides;
+use crate::engine::template::{Scope, Variable};
+
+/// What a workflow is run with.
+#[derive(Clone)]
+pub(super) struct Setting {
+    /// The node that runs it, and the how-manieth workflow of that node this is.
+    pub caller: NodePath,
+    pub round: usize,
+    /// Shared with the callers, since a message that a node adds is seen by all later nodes.
+    pub messages: Rc<RefCell<Rc<[Message]>>>,
+    /// The stamps that the calling node sees, which all nodes here see too.
+    pub stamps: Option<StampStyle>,
+    pub inputs: Vec<Arc<str>>,
+    /// These win over all other variables.
+    pub extra_variables: Vec<(&'static str, Variable)>,
+    /// With the scope of the calling node, whose templates they are.
+    pub overrides: Option<(PromptOverrides, Rc<NodeScope>)>,
+    pub silent: bool,
+    pub offers_tools: bool,
+}
+
+impl Setting {
+    pub fn top(messages: Vec<Message>) -> Self {
+        Self {
+            caller: NodePath::default(),
+            round: 1,
+            messages: Rc::new(RefCell::new(messages.into())),
+            stamps: None,
+            inputs: Vec::new(),
+            extra_variables: Vec::new(),
+            overrides: None,
+            silent: false,
+            offers_tools: true,
+        }
+    }
+
+    /// For a silent workflow that `caller` runs over the same conversation.
+    pub fn child(&self, caller: NodePath, round: usize) -> Self {
+        Self {
+            caller,
+            round,
+            messages: self.messages.clone(),
+            stamps: self.stamps,
+            silent: true,
+            offers_tools: self.offers_tools,
+            ..Self::top(Vec::new())
+        }
+    }
+}
+
+pub(super) struct Frame {
+    pub run: Rc<RunContext>,
+    pub workflow: Rc<Workflow>,
+    pub setting: Setting,
+    /// By the node's index.
+    pub outputs: Vec<OnceCell<Arc<str>>>,
+    /// The index of the node that takes the prompt overrides.
+    overridden: Option<usize>,
+}
+
+impl Frame {
+    pub fn new(run: &Rc<RunContext>, workflow: Rc<Workflow>, setting: Setting) -> Self {
+        let mut nodes = workflow.nodes.iter();
+        Self {
+            run: run.clone(),
+            outputs: vec![OnceCell::new(); workflow.nodes.len()],
+            overridden: nodes
+                .position(|node| node.has_key("systemPrompt") || node.has_key("prompt")),
+            workflow,
+            setting,
+        }
+    }
+
+    pub fn overrides_for(&self, index: usize) -> Option<&(PromptOverrides, Rc<NodeScope>)> {
+        let overrides = self.setting.overrides.as_ref();
+        overrides.filter(|_| self.overridden == Some(index))
+    }
+
+    /// The value of `name` if that is an `agent<N>Input`.
+    pub fn input(&self, name: &str) -> Option<Variable> {
+        let input = self.setting.inputs.get(agent_index(name, "Input")?)?;
+        Some(Variable::Text(input.clone()))
+    }
+
+    /// The value of `name` if that is the `agent<N>Output` of a node before the one at `index`.
+    pub fn output_before(&self, index: usize, name: &str) -> Option<Variable> {
+        let earlier = agent_index(name, "Output").filter(|earlier| *earlier < index)?;
+        Some(Variable::Text(self.outputs.get(earlier)?.get()?.clone()))
+    }
+}
+
+/// What early fields see: inputs and custom variables.
+impl Scope for Frame {
+    fn get(&self, name: &str) -> Option<Variable> {
+        self.input(name).or_else(|| self.workflow.get(name))
+    }
+}
+
+fn agent_index(name: &str, ending: &str) -> Option<usize> {
+    super::variables::agent_number(name, ending)?.checked_sub(1)
+}

@@ -1,0 +1,117 @@
+//! Chooses a request's workflow by asking a categorizer. In the events this is node 0.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::context::RunContext;
+use super::frame::Setting;
+use super::variables::CATEGORY_VARIABLES;
+use super::{EventKind, NodeInfo, NodePath, Route, schedule};
+use crate::engine::Result;
+use crate::engine::config::{FileKind, Profile, Routes, Workflow};
+use crate::engine::template::Variable;
+
+pub(super) async fn route(run: &Rc<RunContext>, top: &Setting) -> Result<Rc<Workflow>> {
+    let (profile, path) = (&run.profile, NodePath::top(0));
+    let routes = profile.routes()?;
+    let emit = |kind| run.events.push(&path, kind);
+    emit(EventKind::NodeStarted(NodeInfo {
+        title: "Routing".to_owned(),
+        node_type: "Routing".to_owned(),
+        file: FileKind::Routing.path(&[&profile.user.routing_config]),
+        responder: false,
+        silent: false,
+        inputs: Vec::new(),
+    }));
+    let given = run.replay.outputs.get(&path);
+    let output: Arc<str> = match given {
+        Some(output) => output.clone(),
+        None => categorize(run, top, &routes, &path)
+            .await
+            .inspect_err(|error| {
+                emit(EventKind::NodeFailed {
+                    error: error.clone(),
+                })
+            })?
+            .into(),
+    };
+
+    let matched = matching_category(&routes, &output);
+    let category = routes.0.get(matched.unwrap_or("UNKNOWN"));
+    let name = category.map_or(Profile::DEFAULT_WORKFLOW, |category| &category.workflow);
+    emit(EventKind::Routed(Route {
+        key: output.to_string(),
+        matched: matched.map(str::to_owned),
+        workflow: Some(name.to_owned()),
+    }));
+    let given = given.is_some();
+    emit(EventKind::NodeFinished { output, given });
+    profile.workflow("", name)
+}
+
+/// The first of the categorizer's outputs that names a category, else its last.
+async fn categorize(
+    run: &Rc<RunContext>,
+    top: &Setting,
+    routes: &Routes,
+    path: &NodePath,
+) -> Result<String> {
+    let (profile, user) = (&run.profile, &run.profile.user);
+    let name = profile.setting("categorizationWorkflow", &user.categorization_workflow)?;
+    let categorizer = profile.workflow("", name)?;
+    let mut output = String::new();
+    for attempt in 1..=user.max_categorization_attempts.max(1) {
+        let setting = Setting {
+            extra_variables: category_variables(routes),
+            offers_tools: false,
+            ..top.child(path.clone(), attempt)
+        };
+        output = schedule::run_workflow(run, categorizer.clone(), setting).await?;
+        if matching_category(routes, &output).is_some() {
+            break;
+        }
+    }
+    Ok(output)
+}
+
+/// The first category that the first word with any contains, ignoring case and punctuation.
+fn matching_category<'a>(routes: &'a Routes, output: &str) -> Option<&'a str> {
+    let bare = |text: &str| {
+        text.replace(|c: char| c.is_ascii_punctuation(), "")
+            .to_uppercase()
+    };
+    let names: Vec<_> = routes
+        .0
+        .keys()
+        .map(|name| (name.as_str(), bare(name)))
+        .collect();
+    bare(output).split_whitespace().find_map(|word| {
+        let (name, _) = names.iter().find(|(_, bare)| word.contains(bare))?;
+        Some(*name)
+    })
+}
+
+/// In the order of [`CATEGORY_VARIABLES`].
+fn category_variables(routes: &Routes) -> Vec<(&'static str, Variable)> {
+    let names: Vec<_> = routes.0.keys().cloned().collect();
+    let descriptions: Vec<_> = routes.0.values().map(|c| c.description.clone()).collect();
+    let pairs = routes
+        .0
+        .iter()
+        .map(|(name, c)| format!("{name}: {}", c.description));
+    let pairs: Vec<_> = pairs.collect();
+    let text = |text: String| Variable::Text(text.into());
+    let bullets = |items: &[String]| text(format!("\n- {}", items.join("\n- ")));
+    let list = |items: &[String]| Variable::Json(Rc::new(Value::from(items)));
+    let values = [
+        text(pairs.join("; ")),
+        bullets(&pairs),
+        text(names.join(" or ")),
+        bullets(&names),
+        list(&names),
+        list(&descriptions),
+    ];
+    CATEGORY_VARIABLES.into_iter().zip(values).collect()
+}

@@ -1,0 +1,118 @@
+//! Runs a workflow's nodes with the result of running them one by one, and overlaps those that
+//! cannot tell the difference.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
+
+use futures::future::LocalBoxFuture;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+
+use super::NodeRun;
+use super::context::RunContext;
+use super::frame::{Frame, Setting};
+use crate::engine::config::Workflow;
+use crate::engine::nodes::{Access, Declaration};
+use crate::engine::{Error, ErrorKind, Result, limits};
+
+/// How many unfinished nodes are considered at once. It keeps scheduling linear in their number.
+const LOOK_AHEAD: usize = 256;
+
+/// Returns the output of the responder, once the nodes after it have run too.
+pub(super) fn run_workflow(
+    run: &Rc<RunContext>,
+    workflow: Rc<Workflow>,
+    setting: Setting,
+) -> LocalBoxFuture<'static, Result<String>> {
+    let frame = Rc::new(Frame::new(run, workflow, setting));
+    async move {
+        check_depth(&frame)?;
+        let Workflow {
+            nodes, responder, ..
+        } = &*frame.workflow;
+        run_before_responder(&frame).await?;
+        let output = NodeRun::execute(&frame, *responder).await?;
+        for index in responder + 1..nodes.len() {
+            match NodeRun::execute(&frame, index).await {
+                Ok(_) => {}
+                Err(error) if stops_callers(&error) => return Err(error),
+                // The output stands, and the failure is among the events.
+                Err(_) => break,
+            }
+        }
+        Ok(output.to_string())
+    }
+    .boxed_local()
+}
+
+fn stops_callers(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Locked | ErrorKind::Limit)
+}
+
+fn check_depth(frame: &Frame) -> Result<()> {
+    let limit = limits::WORKFLOW_DEPTH;
+    if frame.setting.caller.depth() <= limit {
+        return Ok(());
+    }
+    let cause = format!(
+        "workflows are nested deeper than the limit of {limit}. Look for one that always calls itself."
+    );
+    Err(Error::new(ErrorKind::Limit, cause).in_file(&frame.workflow.path))
+}
+
+struct Unfinished {
+    index: usize,
+    access: Access,
+    outputs: BTreeSet<usize>,
+    started: bool,
+}
+
+/// The first failure cancels the rest.
+async fn run_before_responder(frame: &Rc<Frame>) -> Result<()> {
+    let (workflow, profile) = (&frame.workflow, &frame.run.profile);
+    let look_ahead = if profile.user.sequential_nodes {
+        1
+    } else {
+        LOOK_AHEAD
+    };
+    let nodes = workflow.nodes.iter().take(workflow.responder);
+    let overrides = frame.setting.overrides.as_ref();
+    let override_needs = overrides
+        .map(|(overrides, _)| overrides.needs())
+        .unwrap_or_default();
+    let mut upcoming = nodes.enumerate().map(|(index, node)| {
+        let mut declaration = Declaration::of(node, workflow, profile);
+        if frame.overrides_for(index).is_some() {
+            declaration.needs(&override_needs);
+        }
+        Unfinished {
+            index,
+            access: declaration.access,
+            outputs: declaration.outputs,
+            started: false,
+        }
+    });
+    let mut unfinished = VecDeque::new();
+    let mut running = FuturesUnordered::new();
+    loop {
+        unfinished.extend(upcoming.by_ref().take(look_ahead - unfinished.len()));
+        let mut earlier = Access::default();
+        for node in &mut unfinished {
+            if !node.started && !node.access.waits_for(earlier) && has_its_outputs(frame, node) {
+                node.started = true;
+                let index = node.index;
+                running.push(async move { NodeRun::execute(frame, index).await.map(|_| index) });
+            }
+            earlier.add(node.access);
+        }
+        let Some(finished) = running.next().await.transpose()? else {
+            return Ok(());
+        };
+        unfinished.retain(|node| node.index != finished);
+    }
+}
+
+fn has_its_outputs(frame: &Frame, node: &Unfinished) -> bool {
+    let mut earlier_numbers = node.outputs.range(1..node.index + 1);
+    earlier_numbers.all(|number| frame.outputs[number - 1].get().is_some())
+}

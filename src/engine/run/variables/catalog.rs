@@ -1,0 +1,110 @@
+//! The names of the built-in variables, for filling in, for checks and for completion.
+
+/// Name, format and help.
+pub(super) const DATES: [(&str, &str, &str); 8] = [
+    ("todays_date_pretty", "%B %d, %Y", "Today, in words."),
+    ("todays_date_iso", "%Y-%m-%d", "Today, with hyphens."),
+    ("YYYY_MM_DD", "%Y_%m_%d", "Today, with underscores."),
+    ("current_time_12h", "%-I:%M %p", "The time, with AM or PM."),
+    ("current_time_24h", "%H:%M", "The time on a 24-hour clock."),
+    ("current_day_of_week", "%A", "The name of the day."),
+    ("current_month_full", "%B", "The name of the month."),
+    ("current_day_of_month", "%d", "The day of the month."),
+];
+
+/// Which messages a history variable holds.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    Last(usize),
+    Counted,
+    TokenLimit,
+    MinAndMax,
+}
+
+/// The endings of the history variables, with their help.
+pub(super) const ENDINGS: [(&str, Extent, &str); 10] = [
+    ("last_one", Extent::Last(1), "The last message"),
+    ("last_two", Extent::Last(2), "The last 2 messages"),
+    ("last_three", Extent::Last(3), "The last 3 messages"),
+    ("last_four", Extent::Last(4), "The last 4 messages"),
+    ("last_five", Extent::Last(5), "The last 5 messages"),
+    ("last_ten", Extent::Last(10), "The last 10 messages"),
+    ("last_twenty", Extent::Last(20), "The last 20 messages"),
+    (
+        "n_messages",
+        Extent::Counted,
+        "As many messages as the node says",
+    ),
+    (
+        "estimated_token_limit",
+        Extent::TokenLimit,
+        "The messages within the node's token limit",
+    ),
+    (
+        "min_n_max_tokens",
+        Extent::MinAndMax,
+        "The node's minimum of messages, and more if they fit",
+    ),
+];
+
+const OTHERS: [(&str, &str); 8] = [
+    ("chat_system_prompt", "The chat's system prompt."),
+    (
+        "templated_system_prompt",
+        "The same, in the endpoint's prompt template.",
+    ),
+    (
+        "chat_user_prompt_without_system",
+        "All messages but the system ones.",
+    ),
+    (
+        "templated_user_prompt_without_system",
+        "The same, in the endpoint's prompt template.",
+    ),
+    (
+        "messages",
+        "The conversation, as a list of objects with role and content.",
+    ),
+    ("Discussion_Id", "The discussion id."),
+    (
+        "time_context_summary",
+        "How long ago the user last wrote, as a sentence.",
+    ),
+    ("current_chat_summary", "The discussion's rolling summary."),
+];
+
+/// The variables that only the categorizer's own nodes have.
+pub const CATEGORY_VARIABLES: [&str; 6] = [
+    "category_colon_descriptions",
+    "category_colon_descriptions_newline_bulletpoint",
+    "categoriesSeparatedByOr",
+    "categoryNameBulletpoints",
+    "category_list",
+    "category_descriptions",
+];
+
+/// The name and the help of each variable that every node has.
+pub fn built_in() -> Vec<(String, String)> {
+    let plain =
+        ENDINGS.map(|(end, _, help)| (format!("chat_user_prompt_{end}"), format!("{help}.")));
+    let templated = ENDINGS.map(|(end, _, help)| {
+        (
+            format!("templated_user_prompt_{end}"),
+            format!("{help}, in the prompt template."),
+        )
+    });
+    let fixed = OTHERS
+        .into_iter()
+        .chain(DATES.map(|(name, _, help)| (name, help)));
+    let fixed = fixed.map(|(name, help)| (name.to_owned(), help.to_owned()));
+    plain.into_iter().chain(fixed).chain(templated).collect()
+}
+
+/// The `N` of `agent<N><ending>`, where the ending is `Output` or `Input`.
+pub fn agent_number(name: &str, ending: &str) -> Option<usize> {
+    let digits = name.strip_prefix("agent")?.strip_suffix(ending)?;
+    digits
+        .parse()
+        .ok()
+        .filter(|_| !digits.starts_with(['0', '+']))
+}

@@ -1,0 +1,144 @@
+//! The variables that a node's templates see. Each is computed only when it is used.
+
+mod catalog;
+mod history;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+pub use catalog::{CATEGORY_VARIABLES, agent_number, built_in};
+pub(crate) use history::{Clamp, Recipient};
+
+use super::frame::Frame;
+use crate::engine::conversation::{Conversation, time_since_last_message};
+use crate::engine::nodes::VariableSettings;
+use crate::engine::template::{Filled, LazyList, Scope, Syntax, Template, Variable};
+use crate::engine::{Error, Result};
+
+pub(crate) struct NodeScope {
+    frame: Rc<Frame>,
+    index: usize,
+    settings: Rc<VariableSettings>,
+    recipient: Recipient,
+    conversation: Conversation,
+    /// Why a variable that was used has no value. It fails the filling-in afterwards.
+    failure: Cell<Option<Error>>,
+}
+
+impl NodeScope {
+    pub(super) fn new(
+        frame: Rc<Frame>,
+        index: usize,
+        settings: Rc<VariableSettings>,
+        recipient: Recipient,
+        conversation: Conversation,
+    ) -> Rc<Self> {
+        Rc::new(Self {
+            frame,
+            index,
+            settings,
+            recipient,
+            conversation,
+            failure: Cell::new(None),
+        })
+    }
+
+    pub fn fill(self: &Rc<Self>, template: &Template) -> Result<Filled> {
+        self.unless_failed(template.fill(self.clone()))
+    }
+
+    /// Fills in a prompt override. Plain placeholders that are unknown here are the child's.
+    pub(super) fn fill_for_child(
+        self: &Rc<Self>,
+        template: &Template,
+        child: Rc<Self>,
+    ) -> Result<Filled> {
+        if template.syntax() == Syntax::Jinja {
+            return self.fill(template);
+        }
+        let filled = template.fill(Rc::new(FirstOf([self.clone(), child.clone()])));
+        self.unless_failed(child.unless_failed(filled))
+    }
+
+    fn unless_failed(&self, filled: Result<Filled>) -> Result<Filled> {
+        self.failure.take().map_or(filled, Err)
+    }
+
+    fn extra(&self, name: &str) -> Option<Variable> {
+        let extra = &self.frame.setting.extra_variables;
+        let (_, value) = extra.iter().find(|(known, _)| *known == name)?;
+        Some(value.clone())
+    }
+
+    fn about_conversation(&self, name: &str) -> Option<Variable> {
+        let run = &self.frame.run;
+        let discussion = run.discussion.as_deref();
+        let text = match name {
+            "messages" => return Some(Variable::List(Rc::new(self.conversation.clone()))),
+            "Discussion_Id" => discussion.map(|d| d.id.clone()).unwrap_or_default(),
+            "time_context_summary" => {
+                time_since_last_message(self.conversation.messages(), &run.clock)
+            }
+            "current_chat_summary" => discussion
+                .and_then(|d| Some(d.summary.get().as_ref().as_ref()?.text.clone()))
+                .unwrap_or_default(),
+            _ => self.history(name)?.unwrap_or_else(|error| {
+                self.failure.set(Some(error));
+                String::new()
+            }),
+        };
+        Some(Variable::Text(text.into()))
+    }
+
+    fn date(&self, name: &str) -> Option<Variable> {
+        let (_, format, _) = catalog::DATES.iter().find(|(known, ..)| *known == name)?;
+        let clock = &self.frame.run.clock;
+        let text = clock.local(clock.now).format(format).to_string();
+        Some(Variable::Text(text.into()))
+    }
+}
+
+/// When names clash, the first of these wins.
+impl Scope for NodeScope {
+    fn get(&self, name: &str) -> Option<Variable> {
+        let frame = &self.frame;
+        self.extra(name)
+            .or_else(|| frame.output_before(self.index, name))
+            .or_else(|| frame.input(name))
+            .or_else(|| self.about_conversation(name))
+            .or_else(|| frame.workflow.variables.get(name).cloned())
+            .or_else(|| self.date(name))
+            .or_else(|| frame.run.profile.user.variables.get(name).cloned())
+    }
+}
+
+struct FirstOf([Rc<NodeScope>; 2]);
+
+impl Scope for FirstOf {
+    fn get(&self, name: &str) -> Option<Variable> {
+        self.0.iter().find_map(|scope| scope.get(name))
+    }
+}
+
+impl LazyList for Conversation {
+    fn length(&self) -> usize {
+        self.messages().len()
+    }
+
+    fn item(&self, index: usize) -> Option<Value> {
+        let message = self.seen(self.messages().get(index)?);
+        let mut item = json!({"role": message.role, "content": message.content});
+        if let Some(name) = message.name {
+            item["name"] = name.into();
+        }
+        if !message.tool_calls.is_empty() {
+            item["tool_calls"] = json!(message.tool_calls);
+        }
+        if let Some(id) = message.tool_call_id {
+            item["tool_call_id"] = id.into();
+        }
+        Some(item)
+    }
+}

@@ -1,0 +1,55 @@
+//! What outlives a request.
+//!
+//! A discussion's state is loaded before a run and saved behind it, so nodes read it without awaiting.
+
+mod discussion;
+mod record;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+pub use discussion::{Discussion, Summary};
+pub use record::Record;
+
+use super::Result;
+
+#[derive(Default)]
+pub struct State {
+    discussions: RefCell<BTreeMap<String, Rc<Discussion>>>,
+}
+
+/// An engine's state, in a form that can be stored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    version: u32,
+    /// The text of each record, by discussion id and part.
+    discussions: BTreeMap<String, BTreeMap<String, String>>,
+}
+
+impl State {
+    pub fn discussion(&self, id: &str) -> Rc<Discussion> {
+        let mut discussions = self.discussions.borrow_mut();
+        let discussion = discussions.entry(id.to_owned());
+        discussion
+            .or_insert_with(|| Rc::new(Discussion::new(id)))
+            .clone()
+    }
+
+    pub fn export(&self) -> Snapshot {
+        let discussions = self.discussions.borrow();
+        let exported = discussions.iter().map(|(id, d)| (id.clone(), d.export()));
+        Snapshot {
+            version: record::VERSION,
+            discussions: exported.collect(),
+        }
+    }
+
+    pub fn import(&self, snapshot: Snapshot) -> Result<()> {
+        record::check_version(snapshot.version)?;
+        let mut discussions = snapshot.discussions.iter();
+        discussions.try_for_each(|(id, records)| self.discussion(id).import(records))
+    }
+}

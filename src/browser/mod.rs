@@ -1,4 +1,6 @@
 //! The web platform behind the traits of the pure layers.
 
+pub mod clock;
+pub mod http;
 #[cfg(feature = "ui")]
 pub mod lazy;

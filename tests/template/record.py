@@ -9,12 +9,12 @@ from pathlib import Path
 import jinja2
 
 path = Path(__file__).with_name("jinja.json")
-variables = json.loads(path.with_name("variables.json").read_text("utf-8"))
+variables = path.with_name("variables.json").read_text("utf-8")
 
 
 def render(source):
     try:
-        return jinja2.Template(source).render(variables)
+        return jinja2.Template(source).render(json.loads(variables))
     except Exception:
         return None
 

@@ -47,6 +47,14 @@ pub fn given(value: &Value) -> Option<&Value> {
     (!value.is_undefined() && !value.is_none()).then_some(value)
 }
 
+pub fn or(value: Value, default: impl Into<Value>) -> Value {
+    if value.is_undefined() {
+        default.into()
+    } else {
+        value
+    }
+}
+
 pub fn string(value: &Value) -> Outcome<&str> {
     value.as_str().ok_or_else(|| mismatch("a string", value))
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use minijinja::value::{Kwargs, Rest, StringInput, ValueKind};
+use minijinja::value::{Kwargs, Rest, StringInput};
 use minijinja::{State, Value, filters as stock};
 
 use super::arguments::{
-    at_most, bind, by_name, given, optional_string, positional, size, string, whole,
+    at_most, bind, by_name, given, optional_string, or, positional, size, string,
 };
 use super::environment::Filter;
 use super::print::{self, append, text};
-use super::{Outcome, check_length, invalid, methods, values};
+use super::values::{self, in_memory};
+use super::{Outcome, check_length, invalid, methods, numbers};
 
 pub const ALL: &[(&str, Filter)] = &[
     ("batch", |state, args| {
@@ -30,14 +31,14 @@ pub const ALL: &[(&str, Filter)] = &[
     }),
     ("e", escape),
     ("escape", escape),
-    ("float", float),
+    ("float", numbers::float),
     ("format", format),
     ("groupby", |state, args| {
         let (items, options) = by_name(args, &["value", "attribute", "default", "case_sensitive"])?;
         stock::groupby(in_memory(state, items)?, None, options)
     }),
     ("indent", indent),
-    ("int", int),
+    ("int", numbers::int),
     ("join", join),
     ("last", |state, args| {
         let [items] = bind(args, ["seq"])?;
@@ -54,7 +55,7 @@ pub const ALL: &[(&str, Filter)] = &[
         let [items] = bind(args, ["value"])?;
         stock::reverse(&in_memory(state, items)?)
     }),
-    ("round", round),
+    ("round", numbers::round),
     ("safe", |state, args| Ok(subject(state, args)?.into())),
     ("slice", |state, args| {
         let [items, count, fill] = bind(args, ["value", "slices", "fill_with"])?;
@@ -84,13 +85,6 @@ fn subject(state: &State, args: &[Value]) -> Outcome<Arc<str>> {
     text(state, &value)
 }
 
-fn in_memory(state: &State, value: Value) -> Outcome {
-    match value.kind() {
-        ValueKind::Iterable => Ok(values::collect(state, &mut value.try_iter()?)?.into()),
-        _ => Ok(value),
-    }
-}
-
 fn keyed(state: &State, args: &[Value], filter: fn(&State, Value, Kwargs) -> Outcome) -> Outcome {
     let (items, options) = by_name(args, &["value", "case_sensitive", "attribute"])?;
     filter(state, items, options)
@@ -100,14 +94,6 @@ fn default(_: &mut State, args: &[Value]) -> Outcome {
     let [value, fallback, boolean] = bind(args, ["value", "default_value", "boolean"])?;
     let is_missing = value.is_undefined() || boolean.is_true() && !value.is_true();
     Ok(if is_missing { or(fallback, "") } else { value })
-}
-
-fn or(value: Value, default: impl Into<Value>) -> Value {
-    if value.is_undefined() {
-        default.into()
-    } else {
-        value
-    }
 }
 
 fn center(state: &mut State, args: &[Value]) -> Outcome {
@@ -186,7 +172,7 @@ fn truncate(state: &mut State, args: &[Value]) -> Outcome {
     let end = optional_string(&end)?.unwrap_or("...");
     let room = length.checked_sub(end.chars().count());
     let room = room.ok_or_else(|| invalid("truncate's length is shorter than its ending"))?;
-    if text.chars().nth(length + size(&leeway, 5)?).is_none() {
+    if value.len().unwrap_or_default() <= length + size(&leeway, 5)? {
         return Ok(value);
     }
     let kept: String = text.chars().take(room).collect();
@@ -269,60 +255,4 @@ fn attribute_of(item: Value, path: Option<&str>, default: &Value) -> Outcome {
     path.iter()
         .flat_map(|path| path.split('.'))
         .try_fold(item, step)
-}
-
-fn int(state: &mut State, args: &[Value]) -> Outcome {
-    let [value, default, base] = bind(args, ["value", "default", "base"])?;
-    let (value, base) = (numeric(value)?, whole(&base, 10)?.try_into().ok());
-    if stock::float(state, &value, None, no_options()).is_ok_and(|it| !is_finite(it)) {
-        return Ok(or(default, 0));
-    }
-    stock::int(state, &value, Some(or(default, 0)), base, no_options())
-}
-
-fn is_finite(number: Value) -> bool {
-    f64::try_from(number).is_ok_and(f64::is_finite)
-}
-
-fn float(state: &mut State, args: &[Value]) -> Outcome {
-    let [value, default] = bind(args, ["value", "default"])?;
-    stock::float(
-        state,
-        &numeric(value)?,
-        Some(or(default, 0.0)),
-        no_options(),
-    )
-}
-
-/// Python reads a number with white space around it, and with `_` between its digits.
-fn numeric(value: Value) -> Outcome {
-    if value.is_undefined() {
-        return Err(invalid("an undefined value is not a number"));
-    }
-    let Some(text) = value.as_str().map(|it| it.trim_matches(methods::is_space)) else {
-        return Ok(value);
-    };
-    let is_grouped = text.split('_').all(|group| !group.is_empty());
-    Ok(if is_grouped {
-        text.replace('_', "").into()
-    } else {
-        value
-    })
-}
-
-fn round(state: &mut State, args: &[Value]) -> Outcome {
-    let [value, precision, method] = bind(args, ["value", "precision", "method"])?;
-    let method = or(method, "common");
-    let method = string(&method)?;
-    let precision = whole(&precision, 0)?.clamp(-400, 400) as i32;
-    // Jinja2 rounds up or down by dividing, which always gives a float.
-    let value = match method {
-        "ceil" | "floor" if value.is_integer() => stock::float(state, &value, None, no_options())?,
-        _ => value,
-    };
-    stock::round(value, Some(precision), Some(method), no_options())
-}
-
-fn no_options() -> Kwargs {
-    std::iter::empty::<(&str, Value)>().collect()
 }

@@ -11,7 +11,8 @@ use super::{Outcome, check_length, invalid, print, values};
 
 pub fn call(state: &mut State, value: &Value, method: &str, args: &[Value]) -> Outcome {
     let Some(text) = value.as_str() else {
-        return stock(state, value, method, args);
+        let value = values::in_memory(state, value.clone())?;
+        return stock(state, &value, method, args);
     };
     check_length(text.len())?;
     match method {

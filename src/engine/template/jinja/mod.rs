@@ -7,6 +7,7 @@ mod arguments;
 mod environment;
 mod filters;
 mod methods;
+mod numbers;
 mod output;
 mod print;
 mod rewrite;

@@ -191,6 +191,14 @@ pub fn collect(state: &State, items: &mut dyn Iterator<Item = Value>) -> Outcome
     Ok(collected)
 }
 
+/// A slice or a range as a list; any other value as it is.
+pub fn in_memory(state: &State, value: Value) -> Outcome {
+    match value.kind() {
+        ValueKind::Iterable => Ok(collect(state, &mut value.try_iter()?)?.into()),
+        _ => Ok(value),
+    }
+}
+
 /// Charges for the memory of a new value as minijinja does.
 pub fn charge(state: &State, value: &Value) -> Outcome<()> {
     let units = match value.as_str() {

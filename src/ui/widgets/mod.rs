@@ -2,6 +2,7 @@
 
 mod alert;
 mod buttons;
+mod code_editor;
 mod dialog;
 mod events;
 mod files;
@@ -12,6 +13,7 @@ mod toast;
 
 pub use alert::{Alert, Notice};
 pub use buttons::{CopyButton, IconButton};
+pub use code_editor::{CodeEditor, Completion, Language};
 pub use dialog::Dialog;
 pub use events::{event_within, is_composing, is_enter};
 pub use files::{download, files_in, picked_files, read_bytes};

@@ -1,0 +1,177 @@
+//! A text box for templates and JSON: CodeMirror, loaded on first use from `www/lazy/editor.ts`.
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+
+use crate::browser::lazy;
+use crate::engine::template::Syntax;
+use crate::engine::{Position, Problem, Severity};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Language {
+    Placeholders,
+    Jinja,
+    Json,
+    Text,
+}
+
+impl From<Syntax> for Language {
+    fn from(syntax: Syntax) -> Self {
+        match syntax {
+            Syntax::Plain => Self::Placeholders,
+            Syntax::Jinja => Self::Jinja,
+        }
+    }
+}
+
+/// A variable that the editor offers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Completion {
+    pub name: String,
+    /// A few words beside the name, such as its value.
+    pub detail: String,
+    /// Shown while it is the chosen one.
+    pub help: String,
+}
+
+/// `label` is its accessible name, and is not drawn. Of `problems`, those with a position are
+/// underlined there. It grows with its text, from `rows` lines up to the CSS variable `--tallest`.
+#[component]
+pub fn CodeEditor(
+    #[prop(into)] label: Signal<String>,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_change: Callback<String>,
+    #[prop(into)] language: Signal<Language>,
+    #[prop(into, optional)] completions: Signal<Vec<Completion>>,
+    #[prop(into, optional)] problems: Signal<Vec<Problem>>,
+    #[prop(optional)] placeholder: &'static str,
+    #[prop(default = 3)] rows: usize,
+) -> impl IntoView {
+    let parent = NodeRef::<html::Div>::new();
+    // None while it loads.
+    let mounted = RwSignal::new_local(None::<Result<Mounted, String>>);
+    spawn_local(async move {
+        let module = lazy::import::<Module>("editor").await;
+        if let Some(parent) = parent.try_get_untracked().flatten() {
+            let text = value.get_untracked();
+            let mount = |module| Mounted::new(&module, &parent, &text, on_change, completions);
+            mounted.set(Some(module.map(mount)));
+        }
+    });
+    let with_editor = move |update: &dyn Fn(&Editor)| {
+        if let Some(Ok(mounted)) = &*mounted.read() {
+            update(&mounted.editor);
+        }
+    };
+    Effect::new(move || {
+        with_editor(&|it| it.configure(&label.get(), placeholder, to_js(&language.get())));
+    });
+    let text = Memo::new(move |_| value.get());
+    Effect::new(move || with_editor(&|it| it.set_text(&text.read())));
+    Effect::new(move || with_editor(&|it| it.set_marks(marks(&problems.read()))));
+
+    let stand_in = move || match &*mounted.read() {
+        Some(Ok(_)) => ().into_any(),
+        None => view! { <pre>{text}</pre> }.into_any(),
+        Some(Err(failure)) => view! {
+            <textarea
+                aria-label=label
+                placeholder=placeholder
+                prop:value=text
+                on:input=move |event| on_change.run(event_target_value(&event))
+            />
+            <p class="hint">{failure.clone()}</p>
+        }
+        .into_any(),
+    };
+    view! {
+        <div class="code-editor" style=("--rows", rows.to_string())>
+            <div node_ref=parent></div>
+            {stand_in}
+        </div>
+    }
+    .into_any()
+}
+
+#[wasm_bindgen]
+extern "C" {
+    type Module;
+    #[wasm_bindgen(method)]
+    fn create(
+        this: &Module,
+        parent: &Element,
+        text: &str,
+        on_change: &Closure<dyn Fn(String)>,
+        variables: &Closure<dyn Fn() -> JsValue>,
+    ) -> Editor;
+
+    type Editor;
+    #[wasm_bindgen(method)]
+    fn configure(this: &Editor, label: &str, hint: &str, language: JsValue);
+    #[wasm_bindgen(method, js_name = setText)]
+    fn set_text(this: &Editor, text: &str);
+    #[wasm_bindgen(method, js_name = setMarks)]
+    fn set_marks(this: &Editor, marks: JsValue);
+    #[wasm_bindgen(method)]
+    fn destroy(this: &Editor);
+}
+
+/// Owns the editor and the functions that it calls.
+struct Mounted {
+    editor: Editor,
+    _on_change: Closure<dyn Fn(String)>,
+    _variables: Closure<dyn Fn() -> JsValue>,
+}
+
+impl Mounted {
+    fn new(
+        module: &Module,
+        parent: &Element,
+        text: &str,
+        on_change: Callback<String>,
+        completions: Signal<Vec<Completion>>,
+    ) -> Self {
+        let on_change = Closure::new(move |text| _ = on_change.try_run(text));
+        let variables =
+            Closure::new(move || to_js(&completions.try_get_untracked().unwrap_or_default()));
+        Self {
+            editor: module.create(parent, text, &on_change, &variables),
+            _on_change: on_change,
+            _variables: variables,
+        }
+    }
+}
+
+impl Drop for Mounted {
+    fn drop(&mut self) {
+        self.editor.destroy();
+    }
+}
+
+fn marks(problems: &[Problem]) -> JsValue {
+    #[derive(Serialize)]
+    struct Mark<'a> {
+        message: &'a str,
+        severity: Severity,
+        position: Position,
+    }
+    let marks = problems.iter().filter_map(|Problem { severity, error }| {
+        Some(Mark {
+            message: error.cause(),
+            severity: *severity,
+            position: error.place().position?,
+        })
+    });
+    to_js(&marks.collect::<Vec<_>>())
+}
+
+fn to_js(value: &impl Serialize) -> JsValue {
+    let value = value.serialize(&Serializer::json_compatible());
+    value.unwrap_or_default()
+}

@@ -4,3 +4,7 @@ pub mod clock;
 pub mod http;
 #[cfg(feature = "ui")]
 pub mod lazy;
+#[cfg(feature = "ui")]
+pub mod network;
+#[cfg(feature = "ui")]
+pub mod storage;

@@ -1,3 +1,15 @@
-//! Chats, in pure Rust: the message tree, the stored format, and Markdown.
+//! What the page knows that needs no browser: chats, the way they are stored, and their export.
 
+mod header;
+mod id;
 pub mod markdown;
+mod message;
+pub mod record;
+pub mod setup;
+pub mod shelf;
+mod tree;
+
+pub use header::{Header, Speakers, WorkflowChoice};
+pub use id::Id;
+pub use message::{Draft, Message, Status, TextFile};
+pub use tree::Tree;

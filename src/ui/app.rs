@@ -5,8 +5,10 @@ use leptos::prelude::*;
 use super::chat::ChatScreen;
 use super::route::Route;
 use super::settings::SettingsScreen;
+use super::setup::SetupNotices;
 use super::sidebar::Sidebar;
 use super::widgets::{Screen, Toasts};
+use super::workflows::WorkflowsScreen;
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -20,7 +22,7 @@ pub fn App() -> impl IntoView {
     let draw_screen = move || match screen.get() {
         Route::Chat(_) => view! { <ChatScreen /> }.into_any(),
         Route::Playground(_) => view! { <Screen title="Playground">""</Screen> }.into_any(),
-        Route::Workflows(_) => view! { <Screen title="Workflows">""</Screen> }.into_any(),
+        Route::Workflows(_) => view! { <WorkflowsScreen /> }.into_any(),
         Route::Settings => view! { <SettingsScreen /> }.into_any(),
     };
 
@@ -28,7 +30,9 @@ pub fn App() -> impl IntoView {
         <div class="app">
             <Sidebar />
             <main class="app-main">
-                <div class="app-notices"></div>
+                <div class="app-notices">
+                    <SetupNotices />
+                </div>
                 {draw_screen}
                 <Toasts />
             </main>

@@ -5,10 +5,16 @@ pub mod chat;
 pub mod markdown;
 pub mod route;
 pub mod settings;
+pub mod setup;
 mod sidebar;
+pub mod welcome;
 pub mod widgets;
+pub mod workflows;
 
 /// Draws the page.
 pub fn start() {
-    leptos::mount::mount_to_body(app::App);
+    wasm_bindgen_futures::spawn_local(async {
+        setup::Setup::load().await;
+        leptos::mount::mount_to_body(app::App);
+    });
 }

@@ -10,12 +10,13 @@ use futures::future::{self, AbortHandle, Abortable, LocalBoxFuture};
 use futures::{FutureExt, StreamExt, stream};
 use serde_json::json;
 
+pub use format::json_response;
 pub use request::Messages;
 
 use super::host::HttpResponse;
 use super::run::{EventKind, Run};
 use super::{Engine, Error, ErrorKind, Result};
-use format::{Format, Route, error_body, error_response, json_response};
+use format::{Format, Route, error_body, error_response};
 
 /// One request and its answer. Poll both futures.
 pub struct Exchange {

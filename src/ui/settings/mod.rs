@@ -1,5 +1,7 @@
 //! The settings screen: a list of sections.
 
+mod servers;
+
 use leptos::prelude::*;
 
 use super::widgets::Screen;
@@ -8,7 +10,7 @@ use super::widgets::Screen;
 pub fn SettingsScreen() -> impl IntoView {
     view! {
         <Screen title="Settings">
-            ""
+            <servers::Servers />
         </Screen>
     }
     .into_any()

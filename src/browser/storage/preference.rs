@@ -1,0 +1,37 @@
+//! Small choices about the page's look, which must be known before it is first drawn.
+
+use futures::FutureExt;
+use serde::{Deserialize, Serialize};
+
+use super::LocalShelf;
+use crate::chat::record::{Record, Unreadable};
+use crate::chat::shelf::Shelf;
+
+#[derive(Serialize, Deserialize)]
+struct Preference(String);
+
+impl Record for Preference {
+    const VERSION: u32 = 1;
+}
+
+pub fn preference(name: &str) -> Option<String> {
+    Some(read(name)?.ok()?.0)
+}
+
+/// If it cannot be stored, the next visit starts from the default.
+pub fn set_preference(name: &str, value: &str) {
+    let is_newer = matches!(read(name), Some(Err(Unreadable::Newer(_))));
+    if let Some(shelf) = LocalShelf::open().filter(|_| !is_newer) {
+        let text = Preference(value.to_owned()).encode();
+        shelf.write(vec![(key(name), Some(text))]).now_or_never();
+    }
+}
+
+fn read(name: &str) -> Option<Result<Preference, Unreadable>> {
+    let text = LocalShelf::open()?.get(&key(name)).now_or_never()?.ok()??;
+    Some(Preference::decode(&text))
+}
+
+fn key(name: &str) -> String {
+    format!("preference:{name}")
+}

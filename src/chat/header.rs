@@ -1,0 +1,115 @@
+//! All of a chat but its messages: small enough to read for every chat at start-up.
+
+use serde::{Deserialize, Serialize};
+
+use super::Id;
+use super::record::{Record, is_default};
+use crate::engine::run::Target;
+
+const TITLE_CHARS: usize = 60;
+
+/// Times are in milliseconds since 1970.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Header {
+    pub id: Id,
+    /// Empty until the first message gives one.
+    pub title: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pinned: bool,
+    pub created_at: i64,
+    /// When a message was last added.
+    pub updated_at: i64,
+    /// Set while its deletion can be undone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deleted_at: Option<i64>,
+    pub discussion_id: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub workflow: WorkflowChoice,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub system_prompt: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub speakers: Speakers,
+    /// The branch on show runs through this message.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub selected: Option<Id>,
+}
+
+impl Record for Header {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct WorkflowChoice {
+    /// The file in `Configs/Users`. Default: the page's own user.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub user: Option<String>,
+    pub target: Target,
+}
+
+/// An empty name is not sent.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Speakers {
+    pub user: String,
+    pub assistant: String,
+}
+
+impl Header {
+    pub fn new(id: Id) -> Self {
+        Self {
+            id,
+            created_at: id.time(),
+            updated_at: id.time(),
+            discussion_id: id.to_string(),
+            ..Self::default()
+        }
+    }
+
+    /// What to call the chat.
+    pub fn label(&self) -> &str {
+        match self.title.as_str() {
+            "" => "Untitled",
+            title => title,
+        }
+    }
+
+    /// Names an untitled chat after the start of `text`.
+    pub fn suggest_title(&mut self, text: &str) {
+        if !self.title.is_empty() {
+            return;
+        }
+        let line = text.trim_start().lines().next().unwrap_or_default();
+        self.title = match line.char_indices().nth(TITLE_CHARS) {
+            Some((end, _)) => format!("{}…", line.split_at(end).0.trim_end()),
+            None => line.trim_end().to_owned(),
+        };
+    }
+
+    /// Takes over each field that `theirs` has changed since `base` and this header has not.
+    pub fn merge(&mut self, base: &Self, theirs: &Self) {
+        fn take<T: Clone + PartialEq>(mine: &mut T, base: &T, theirs: &T) {
+            if mine == base {
+                mine.clone_from(theirs);
+            }
+        }
+        macro_rules! merge_fields {
+            ($($field:ident),*) => {
+                // The pattern stops compiling when a field is left out.
+                let Self { id: _, updated_at, $($field),* } = self;
+                *updated_at = theirs.updated_at.max(*updated_at);
+                $(take($field, &base.$field, &theirs.$field);)*
+            };
+        }
+        merge_fields!(
+            title,
+            pinned,
+            created_at,
+            deleted_at,
+            discussion_id,
+            workflow,
+            system_prompt,
+            speakers,
+            selected
+        );
+    }
+}

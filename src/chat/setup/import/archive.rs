@@ -1,0 +1,45 @@
+//! Unpacking a zip, within the limits.
+
+use std::fmt::Display;
+use std::io::{Cursor, Read};
+
+use zip::ZipArchive;
+
+use super::Upload;
+use crate::engine::{Error, Result, limits};
+
+/// `room` is how many bytes may still be unpacked.
+pub fn unpack(bytes: &[u8], room: &mut usize) -> Result<Vec<Upload>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let declared = archive.decompressed_size().unwrap_or(0);
+    take_room(&mut room.clone(), declared.try_into().unwrap_or(usize::MAX))?;
+
+    let mut files = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(unreadable)?;
+        if entry.is_dir() || entry.is_symlink() {
+            continue;
+        }
+        let path = entry.name().map_err(unreadable)?.into_owned();
+        // The declared sizes may lie. One byte past a file's limit is enough to refuse it later.
+        let mut limited = entry.take(limits::CONFIG_FILE_BYTES as u64 + 1);
+        let mut bytes = Vec::new();
+        limited.read_to_end(&mut bytes).map_err(unreadable)?;
+        take_room(room, bytes.len())?;
+        files.push(Upload { path, bytes });
+    }
+    Ok(files)
+}
+
+fn take_room(room: &mut usize, bytes: usize) -> Result<()> {
+    let total = (limits::ARCHIVE_BYTES - *room).saturating_add(bytes);
+    limits::check_size("the unpacked archive", total, limits::ARCHIVE_BYTES)?;
+    *room -= bytes;
+    Ok(())
+}
+
+fn unreadable(error: impl Display) -> Error {
+    Error::config(format!(
+        "this zip cannot be read ({error}). Unpack it, and import the folder."
+    ))
+}

@@ -1,0 +1,99 @@
+//! Finding a `Configs` folder among the files, at any depth.
+
+use std::collections::BTreeMap;
+
+use super::{Import, Upload, decode};
+use crate::engine::config::FileKind;
+
+const CONFIGS: &str = "Configs/";
+
+/// The folder that holds `Users`, `Workflows` and the others.
+pub struct Root {
+    /// With its final `/`, or empty.
+    folder: String,
+}
+
+impl Root {
+    /// A folder counts if it is named `Configs` or holds users. Of several, the fullest wins.
+    pub fn find(uploads: &[Upload]) -> Option<Self> {
+        let mut folders = BTreeMap::<&str, (bool, usize)>::new();
+        for (folder, kind) in uploads.iter().flat_map(|upload| roots_of(&upload.path)) {
+            let (has_users, files) = folders.entry(folder).or_default();
+            *has_users |= kind == FileKind::User;
+            *files += 1;
+        }
+        let (folder, _) = folders
+            .into_iter()
+            .filter(|(folder, (has_users, _))| *has_users || parent_of_configs(folder).is_some())
+            .max_by_key(|(folder, (_, files))| (parent_of_configs(folder).is_some(), *files))?;
+        let folder = folder.to_owned();
+        Some(Self { folder })
+    }
+
+    pub fn place(&self, uploads: Vec<Upload>, import: &mut Import) {
+        for Upload {
+            path: source,
+            bytes,
+        } in uploads
+        {
+            let Some(path) = self.path_in_setup(&source) else {
+                import.ignored.push(source);
+                continue;
+            };
+            match decode(bytes) {
+                Ok(text) => import.add(&source, path, text),
+                Err(error) if is_meant_as_text(&path) => import.errors.push(error.in_file(&source)),
+                Err(_) => import.ignored.push(source),
+            }
+        }
+    }
+
+    /// What lies beside `Configs` is the workspace.
+    fn path_in_setup(&self, source: &str) -> Option<String> {
+        let parent = parent_of_configs(&self.folder);
+        let Some(inner) = source.strip_prefix(&self.folder) else {
+            return source.strip_prefix(parent?).map(str::to_owned);
+        };
+        let (first, rest) = inner.split_once('/').unwrap_or_default();
+        Some(match kind_named(first) {
+            // The engine looks a user up in lower case, which Windows and macOS let pass.
+            Some(FileKind::User) if !rest.contains('/') => {
+                format!("{}{}", FileKind::User.root(), rest.to_lowercase())
+            }
+            Some(kind) => format!("{}{rest}", kind.root()),
+            None if parent.is_some() => format!("{CONFIGS}{inner}"),
+            None => inner.to_owned(),
+        })
+    }
+}
+
+/// Each folder that would be the root if `path` were a configuration file.
+fn roots_of(path: &str) -> Vec<(&str, FileKind)> {
+    let mut roots = Vec::new();
+    let mut rest = path;
+    while path.ends_with(".json")
+        && let Some((part, after)) = rest.split_once('/')
+    {
+        roots.extend(path.strip_suffix(rest).zip(kind_named(part)));
+        rest = after;
+    }
+    roots
+}
+
+fn kind_named(folder: &str) -> Option<FileKind> {
+    let root = format!("{CONFIGS}{folder}/");
+    let mut kinds = FileKind::ALL.into_iter();
+    kinds.find(|kind| kind.root().eq_ignore_ascii_case(&root))
+}
+
+fn parent_of_configs(folder: &str) -> Option<&str> {
+    let (parent, name) = folder.split_at_checked(folder.len().checked_sub(CONFIGS.len())?)?;
+    let is_whole_name = parent.is_empty() || parent.ends_with('/');
+    (is_whole_name && name.eq_ignore_ascii_case(CONFIGS)).then_some(parent)
+}
+
+fn is_meant_as_text(path: &str) -> bool {
+    [".json", ".txt", ".md"]
+        .iter()
+        .any(|ending| path.ends_with(ending))
+}

@@ -1,0 +1,29 @@
+//! The page's setup: the [`Files`](crate::engine::config::Files) that the engine takes, and what the
+//! page does to them. Servers, samples and imports are all just files in it.
+
+mod address;
+mod choices;
+mod edits;
+mod export;
+mod failure;
+pub mod import;
+mod json_file;
+pub mod probe;
+mod providers;
+pub mod report;
+mod samples;
+pub mod servers;
+pub mod stand_in;
+
+pub use address::{Address, IN_TAB_ADDRESS, STAND_IN_ADDRESS, is_built_in, origin_of};
+pub use choices::{Choice, choices, current_user, set_current_user, users};
+pub use edits::{Change, Edits, StoredFile};
+pub use export::{Export, export};
+pub use failure::Failure;
+pub use providers::{PROVIDERS, Provider};
+pub use servers::{Model, Server};
+
+/// The user who owns the samples, the connected servers and loose imported files.
+pub const HOME_USER: &str = "tabloom";
+/// The endpoint, and the preset, that stand for whichever model is picked in the chat.
+pub const MY_MODEL: &str = "My model";

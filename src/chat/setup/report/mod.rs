@@ -1,0 +1,187 @@
+//! What the workflows on offer need in order to run, and which of it is there.
+
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Choice, HOME_USER, MY_MODEL, choices, current_user, servers};
+use crate::engine::config::{Config, FileKind, Files, Profile};
+use crate::engine::{Engine, Error, ErrorKind, Problem, Severity};
+use walk::Walk;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub workflows: Vec<(Choice, Verdict)>,
+    pub needs: Needs,
+    /// Errors first. Missing endpoints and presets are in `needs` instead.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Ready,
+    /// An endpoint or a preset is missing, or not connected.
+    NeedsModel,
+    /// At least one of its paths ends in an error.
+    Broken,
+}
+
+/// Everything that some workflows may use.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Needs {
+    /// By path.
+    pub endpoints: BTreeMap<String, EndpointNeed>,
+    /// The paths that would supply them.
+    pub missing_presets: BTreeSet<String>,
+    /// The origins that would be contacted.
+    pub hosts: BTreeSet<String>,
+    /// The workspace files that nodes read, by path.
+    pub reads: BTreeMap<String, Presence>,
+    /// Reply limits that crowd out the history, and nodes that no page can run.
+    findings: Vec<Problem>,
+    /// The paths of the configuration files.
+    files: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EndpointNeed {
+    pub name: String,
+    /// None if its file is missing.
+    pub address: Option<String>,
+    pub connected: bool,
+    /// What it follows: a server, or the user's model.
+    pub pointed_at: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Present,
+    Missing,
+    /// Its path is known only during a run.
+    Varies,
+}
+
+impl Report {
+    pub fn of(engine: &Engine) -> Self {
+        let files = engine.files();
+        let needs = Needs::of(files);
+        let mut problems = needs.findings.clone();
+        for problem in shown_users(files)
+            .iter()
+            .flat_map(|user| engine.check(Some(user)))
+        {
+            let is_known = |known: &Problem| same_subject(&known.error, &problem.error);
+            if !is_about_a_model(&problem.error) && !problems.iter().any(is_known) {
+                problems.push(problem);
+            }
+        }
+        problems.sort_by_key(|problem| problem.severity);
+
+        let judge = |choice: Choice| {
+            let verdict = engine
+                .profile(Some(choice.user()))
+                .map_or(Verdict::Broken, |profile| {
+                    let mut needs = Needs::default();
+                    Walk::new(profile, &mut needs).target(&choice.workflow.target);
+                    needs.verdict(&problems)
+                });
+            (choice, verdict)
+        };
+        let workflows = choices(files).into_iter().map(judge).collect();
+        Self {
+            workflows,
+            needs,
+            problems,
+        }
+    }
+}
+
+impl Needs {
+    /// Those of all the workflows on offer.
+    pub fn of(files: &Files) -> Self {
+        let (config, choices) = (Config::new(files.clone()), choices(files));
+        let mut needs = Self::default();
+        for user in shown_users(files) {
+            let Ok(profile) = Profile::new(&config, Some(&user)) else {
+                continue;
+            };
+            let mut walk = Walk::new(profile, &mut needs);
+            for choice in choices.iter().filter(|choice| choice.user() == user) {
+                walk.target(&choice.workflow.target);
+            }
+            walk.unmentioned_files();
+        }
+        // These are looked after in the chat and in the settings.
+        let own = servers::all(files).into_iter().map(|server| server.name);
+        for name in own.chain([MY_MODEL.to_owned()]) {
+            needs.endpoints.remove(&servers::path_of(&name));
+        }
+        needs
+    }
+
+    pub fn lacks_a_model(&self) -> bool {
+        !self.missing_presets.is_empty() || self.endpoints.values().any(|need| !need.connected)
+    }
+
+    fn verdict(&self, problems: &[Problem]) -> Verdict {
+        let mut errors = problems
+            .iter()
+            .filter(|problem| problem.severity == Severity::Error);
+        let is_ours = |file: &String| self.files.contains(file);
+        if errors.any(|problem| problem.error.place().file.as_ref().is_some_and(is_ours)) {
+            Verdict::Broken
+        } else if self.lacks_a_model() {
+            Verdict::NeedsModel
+        } else {
+            Verdict::Ready
+        }
+    }
+}
+
+/// Points every endpoint that is missing or not connected at the user's model.
+pub fn use_my_model_for_all(files: &mut Files) {
+    for (path, need) in Needs::of(files).endpoints {
+        if !need.connected {
+            servers::point_at(files, &path, MY_MODEL);
+        }
+    }
+    supply_presets(files);
+}
+
+/// Points one endpoint at `target`: the user's model, or a server.
+pub fn map_endpoint(files: &mut Files, path: &str, target: &str) {
+    servers::point_at(files, path, target);
+    supply_presets(files);
+}
+
+/// Which presets are missing shows only once the endpoints are settled, since each kind of server
+/// has its own.
+fn supply_presets(files: &mut Files) {
+    for path in Needs::of(files).missing_presets {
+        servers::supply_preset(files, &path);
+    }
+}
+
+fn shown_users(files: &Files) -> Vec<String> {
+    [HOME_USER.to_owned()]
+        .into_iter()
+        .chain(current_user(files))
+        .collect()
+}
+
+fn is_about_a_model(error: &Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::Missing {
+            what: FileKind::Endpoint | FileKind::Preset,
+            ..
+        }
+    )
+}
+
+/// Of a node that no page can run, nothing else is worth saying.
+fn same_subject(known: &Error, new: &Error) -> bool {
+    let (place, other) = (known.place(), new.place());
+    let cannot_run = place.field.as_deref() == Some("type");
+    known == new || (cannot_run && place.file == other.file && place.node == other.node)
+}

@@ -1,0 +1,152 @@
+//! The origins that the user has connected or allowed, and their typed keys.
+//!
+//! None of this is in the setup's files, so no import can grant it and no export carries it.
+
+use std::collections::BTreeMap;
+
+use futures::channel::oneshot;
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen_futures::spawn_local;
+
+use super::Setup;
+use crate::browser::storage::{Table, namespaced};
+use crate::chat::record::Record;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyPlace {
+    Stored,
+    ThisTab,
+}
+
+/// What is stored under an origin that may be contacted.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Grant {
+    key: Option<String>,
+}
+
+impl Record for Grant {
+    const VERSION: u32 = 1;
+}
+
+/// A request that waits for the user's leave.
+struct Question {
+    origin: String,
+    answer: oneshot::Sender<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    grants: RwSignal<BTreeMap<String, Grant>>,
+    /// Also kept in sessionStorage where that is on, so that they outlast a reload.
+    tab_keys: RwSignal<TabKeys>,
+    questions: RwSignal<Vec<Question>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct TabKeys(BTreeMap<String, String>);
+
+impl Record for TabKeys {
+    const VERSION: u32 = 1;
+}
+
+impl Access {
+    pub(super) fn new() -> Self {
+        let kept = session().and_then(|session| session.get_item(&namespaced("keys")).ok()?);
+        let tab_keys = kept.and_then(|text| TabKeys::decode(&text).ok());
+        Self {
+            grants: RwSignal::default(),
+            tab_keys: RwSignal::new(tab_keys.unwrap_or_default()),
+            questions: RwSignal::default(),
+        }
+    }
+
+    pub(super) async fn load(self) {
+        let records = Table::Keys.list("").await.unwrap_or_default().into_iter();
+        let grants =
+            records.filter_map(|(origin, text)| Some((origin, Grant::decode(&text).ok()?)));
+        self.grants.set(grants.collect());
+    }
+
+    /// Reactive.
+    pub fn origins(self) -> Vec<String> {
+        self.grants.read().keys().cloned().collect()
+    }
+
+    /// Reactive.
+    pub fn key(self, origin: &str) -> Option<(String, KeyPlace)> {
+        let stored = self.grants.read().get(origin)?.key.clone();
+        let for_tab = self.tab_keys.read().0.get(origin).cloned();
+        let for_tab = for_tab.map(|key| (key, KeyPlace::ThisTab));
+        for_tab.or(stored.map(|key| (key, KeyPlace::Stored)))
+    }
+
+    /// Lets the page contact `origin`, with this key and no earlier one.
+    pub fn grant(self, origin: &str, key: Option<(String, KeyPlace)>) {
+        let key_in = |place| key.clone().filter(|key| key.1 == place).map(|key| key.0);
+        self.set_tab_key(origin, key_in(KeyPlace::ThisTab));
+        let grant = Grant {
+            key: key_in(KeyPlace::Stored),
+        };
+        store(origin, Some(grant.encode()));
+        self.grants.write().insert(origin.to_owned(), grant);
+    }
+
+    /// Forgets the origin and its key.
+    pub fn revoke(self, origin: &str) {
+        self.set_tab_key(origin, None);
+        store(origin, None);
+        self.grants.write().remove(origin);
+    }
+
+    /// Whether `origin` may be contacted. If that is not yet known, the user is asked.
+    pub(super) async fn permits(self, origin: &str) -> bool {
+        if self.grants.read_untracked().contains_key(origin) {
+            return true;
+        }
+        let (answer, answered) = oneshot::channel();
+        let origin = origin.to_owned();
+        self.questions.write().push(Question { origin, answer });
+        answered.await.unwrap_or(false)
+    }
+
+    /// The origin that the user is being asked about. Reactive.
+    pub(super) fn question(self) -> Option<String> {
+        Some(self.questions.read().first()?.origin.clone())
+    }
+
+    /// Answers every request that waits for this origin.
+    pub(super) fn answer(self, origin: &str, allowed: bool) {
+        if allowed {
+            self.grant(origin, None);
+        }
+        let mut questions = self.questions.write();
+        for question in questions.extract_if(.., |question| question.origin == origin) {
+            // Its run may have been stopped meanwhile.
+            _ = question.answer.send(allowed);
+        }
+    }
+
+    fn set_tab_key(self, origin: &str, key: Option<String>) {
+        let mut keys = self.tab_keys.write();
+        match key {
+            Some(key) => keys.0.insert(origin.to_owned(), key),
+            None => keys.0.remove(origin),
+        };
+        // Without sessionStorage the key lasts until a reload.
+        _ = session().map(|session| session.set_item(&namespaced("keys"), &keys.encode()));
+    }
+}
+
+fn store(origin: &str, record: Option<String>) {
+    let writes = vec![(origin.to_owned(), record)];
+    spawn_local(async move {
+        if let Err(error) = Table::Keys.write(writes).await {
+            Setup::get().save_error.set(Some(error.to_string()));
+        }
+    });
+}
+
+fn session() -> Option<web_sys::Storage> {
+    window().session_storage().ok()?
+}

@@ -1,0 +1,65 @@
+//! The engine's host in the page. Every request passes here, so this is where the user's leave is
+//! asked and where typed keys are added.
+
+use std::time::Duration;
+
+use chrono::{DateTime, FixedOffset, Utc};
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use leptos::prelude::untrack;
+use serde_json::json;
+
+use super::Setup;
+use crate::browser::{clock, network};
+use crate::chat::setup::{Address, STAND_IN_ADDRESS, stand_in};
+use crate::engine::Host;
+use crate::engine::host::{HostError, HttpRequest, HttpResponse};
+use crate::engine::openai::json_response;
+
+/// A refusal is a status, since a request that got no answer would be repeated, and ask again.
+const BLOCKED: u16 = 451;
+
+pub struct PageHost;
+
+impl Host for PageHost {
+    fn send(&self, request: HttpRequest) -> LocalBoxFuture<'_, Result<HttpResponse, HostError>> {
+        send(request).boxed_local()
+    }
+
+    fn now(&self) -> DateTime<Utc> {
+        clock::now()
+    }
+
+    fn utc_offset(&self, at: DateTime<Utc>) -> FixedOffset {
+        clock::utc_offset(at)
+    }
+
+    fn sleep(&self, time: Duration) -> LocalBoxFuture<'static, ()> {
+        clock::sleep(time)
+    }
+}
+
+async fn send(request: HttpRequest) -> Result<HttpResponse, HostError> {
+    let address = Address::of_url(&request.url).map_err(HostError)?;
+    match address.origin().as_str() {
+        STAND_IN_ADDRESS => Ok(stand_in::respond(&request)),
+        origin => send_out(request, &address, origin).await,
+    }
+}
+
+async fn send_out(
+    request: HttpRequest,
+    address: &Address,
+    origin: &str,
+) -> Result<HttpResponse, HostError> {
+    let access = Setup::get().access;
+    if !access.permits(origin).await {
+        let message = format!(
+            "Nothing was sent, since you did not allow {origin}. Try again and allow it, or point the endpoint at your model under Workflows."
+        );
+        return Ok(json_response(BLOCKED, &json!({ "error": message })));
+    }
+    let key = untrack(|| access.key(origin)).map(|(key, _)| key);
+    let sent = network::send(&PageHost, request, key).await;
+    sent.map_err(|failure| HostError(failure.explain(address, &network::page_origin())))
+}

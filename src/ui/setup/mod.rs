@@ -1,0 +1,18 @@
+//! The page's one setup, and the controls through which a chat gets its workflow and its model.
+
+mod access;
+mod connect;
+mod failure_help;
+mod host;
+mod model_picker;
+mod notices;
+mod state;
+mod workflow_select;
+
+pub use access::{Access, KeyPlace};
+pub use connect::ConnectForm;
+pub use failure_help::FailureHelp;
+pub use model_picker::ModelPicker;
+pub use notices::SetupNotices;
+pub use state::Setup;
+pub use workflow_select::WorkflowSelect;

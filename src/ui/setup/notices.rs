@@ -1,0 +1,52 @@
+use leptos::prelude::*;
+
+use super::Setup;
+use crate::ui::widgets::{Alert, Dialog};
+
+/// What the setup has to say on any screen: that it cannot be stored, or that a workflow wants to
+/// contact a new host.
+#[component]
+pub fn SetupNotices() -> impl IntoView {
+    let setup = Setup::get();
+    let question = Memo::new(move |_| setup.access.question());
+    let unsaved = move || {
+        let error = setup.save_error.get()?;
+        let text = format!(
+            "Changes to your setup are not being saved: {error} Export it under Workflows to keep them."
+        );
+        Some(view! { <Alert>{text}</Alert> })
+    };
+    let unreadable = move || {
+        let records = setup.unreadable.read();
+        let lines = records
+            .iter()
+            .map(|(path, why)| format!("{path} is kept, but cannot be read: {why}."));
+        let text = lines.collect::<Vec<_>>().join("\n");
+        (!text.is_empty()).then(|| view! { <Alert>{text}</Alert> })
+    };
+    view! {
+        {unsaved}
+        {unreadable}
+        {move || question.get().map(|origin| view! { <ContactQuestion origin /> })}
+    }
+    .into_any()
+}
+
+#[component]
+fn ContactQuestion(origin: String) -> impl IntoView {
+    let asked = StoredValue::new(origin.clone());
+    let answer = move |allowed| Setup::get().access.answer(&asked.get_value(), allowed);
+    view! {
+        <Dialog title="Contact a new host?" on_close=move || answer(false)>
+            <p>
+                "This workflow wants to contact " <strong>{origin}</strong>
+                ", which you have not connected. The request may hold your conversation."
+            </p>
+            <div class="dialog-actions">
+                <button autofocus on:click=move |_| answer(false)>"Refuse"</button>
+                <button class="primary" on:click=move |_| answer(true)>"Allow"</button>
+            </div>
+        </Dialog>
+    }
+    .into_any()
+}

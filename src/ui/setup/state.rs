@@ -1,0 +1,161 @@
+//! The setup's files as a signal: stored a record to a file, and kept in step with other tabs.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use super::Access;
+use super::host::PageHost;
+use crate::browser::storage::{self, Subscription, Table};
+use crate::chat::record::{Record, Unreadable};
+use crate::chat::setup::{self, Change, Choice, Edits, HOME_USER, Server, StoredFile, servers};
+use crate::engine::Engine;
+use crate::engine::config::Files;
+
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub access: Access,
+    files: RwSignal<Arc<Files>>,
+    edits: StoredValue<Edits>,
+    engine: StoredValue<Engine, LocalStorage>,
+    choices: Memo<Vec<Choice>>,
+    my_server: Memo<Option<Server>>,
+    /// The records that cannot be read, by path. They are left as they are.
+    pub(super) unreadable: RwSignal<BTreeMap<String, Unreadable>>,
+    pub(super) save_error: RwSignal<Option<String>>,
+}
+
+thread_local! {
+    static SETUP: Setup = Setup::new();
+    static OTHER_TABS: Subscription = storage::on_change(|change| match change.table {
+        Some(Table::Setup) => spawn_local(Setup::get().read_again(change.keys)),
+        Some(Table::Keys) => spawn_local(Setup::get().access.load()),
+        _ => {}
+    });
+}
+
+impl Setup {
+    /// Call it before anything is drawn, so that the signals belong to no component.
+    pub async fn load() {
+        let setup = Self::get();
+        OTHER_TABS.with(|_| {});
+        match Table::Setup.list("").await {
+            Ok(records) => setup.take_in(
+                records
+                    .into_iter()
+                    .map(|(path, text)| (path, Some(text)))
+                    .collect(),
+            ),
+            Err(error) => setup.save_error.set(Some(error.to_string())),
+        }
+        setup.access.load().await;
+    }
+
+    pub fn get() -> Self {
+        SETUP.with(|setup| *setup)
+    }
+
+    fn new() -> Self {
+        let files = RwSignal::new(Arc::new(Edits::default().files()));
+        let engine = Engine::new(Files::clone(&files.read_untracked()), Rc::new(PageHost));
+        Self {
+            access: Access::new(),
+            files,
+            edits: StoredValue::default(),
+            engine: StoredValue::new_local(engine.with_user(HOME_USER)),
+            choices: Memo::new(move |_| setup::choices(&files.read())),
+            my_server: Memo::new(move |_| servers::my_server(&files.read())),
+            unreadable: RwSignal::default(),
+            save_error: RwSignal::default(),
+        }
+    }
+
+    /// Reactive.
+    pub fn files(self) -> Arc<Files> {
+        self.files.get()
+    }
+
+    /// The engine over the files as they are now. Reactive.
+    pub fn engine(self) -> Engine {
+        self.files.track();
+        self.engine.get_value()
+    }
+
+    /// Reactive.
+    pub fn choices(self) -> Vec<Choice> {
+        self.choices.get()
+    }
+
+    /// The server whose model is picked. Reactive.
+    pub fn my_server(self) -> Option<Server> {
+        self.my_server.get()
+    }
+
+    /// Reactive.
+    pub fn has_model(self) -> bool {
+        self.my_server.with(Option::is_some)
+    }
+
+    /// Adds a server, and picks its model.
+    pub fn connect(self, server: Server) {
+        self.edit(|files| servers::connect(files, server));
+    }
+
+    /// Changes the files at once, and stores them behind that.
+    pub fn edit(self, change: impl FnOnce(&mut Files)) {
+        let changes = self.edits.write_value().edit(change);
+        if !changes.is_empty() {
+            self.publish();
+            spawn_local(self.store(changes));
+        }
+    }
+
+    fn publish(self) {
+        let files = self.edits.read_value().files();
+        let engine = self.engine.get_value().with_files(files.clone());
+        self.engine.set_value(engine);
+        self.files.set(Arc::new(files));
+    }
+
+    async fn store(self, changes: Vec<Change>) {
+        let mut writes = Vec::new();
+        for Change { path, text } in changes {
+            match self.unreadable.read_untracked().get(&path) {
+                Some(Unreadable::Newer(_)) => {}
+                _ => writes.push((path, Some(StoredFile { text }.encode()))),
+            }
+        }
+        self.unreadable.update(|records| {
+            records.retain(|path, _| writes.iter().all(|(written, _)| written != path))
+        });
+        if let Err(error) = Table::Setup.write(writes).await {
+            self.save_error.set(Some(error.to_string()));
+        }
+    }
+
+    async fn read_again(self, paths: Vec<String>) {
+        let mut records = Vec::new();
+        for path in paths {
+            if let Ok(text) = Table::Setup.get(&path).await {
+                records.push((path, text));
+            }
+        }
+        self.take_in(records);
+    }
+
+    fn take_in(self, records: Vec<(String, Option<String>)>) {
+        for (path, record) in records {
+            match record.as_deref().map(StoredFile::decode) {
+                Some(Ok(StoredFile { text })) => {
+                    self.edits.write_value().extend([Change { path, text }])
+                }
+                Some(Err(why)) => _ = self.unreadable.write().insert(path, why),
+                None => self.edits.write_value().forget(&path),
+            }
+        }
+        self.publish();
+    }
+}

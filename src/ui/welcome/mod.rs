@@ -1,0 +1,60 @@
+//! The first screen: what Tabloom is, and three ways to get a model.
+
+use leptos::prelude::*;
+
+use super::setup::{ConnectForm, Setup};
+use super::widgets::Icon;
+use crate::chat::setup::Server;
+
+#[component]
+pub fn Welcome(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
+    view! {
+        <div class="welcome">
+            <header>
+                <h1>"Welcome to Tabloom"</h1>
+                <p class="muted">
+                    "Tabloom runs multi-step LLM workflows in this browser tab, and shows you every prompt that they send."
+                </p>
+            </header>
+            <WaysIn on_ready />
+        </div>
+    }
+    .into_any()
+}
+
+/// A server, a model in this tab, or the stand-in.
+#[component]
+pub fn WaysIn(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
+    let use_stand_in = move |_| {
+        Setup::get().connect(Server::stand_in());
+        on_ready.run(());
+    };
+    view! {
+        <div class="stack ways-in">
+            <Way icon=Icon::Server title="Use a server" about="One on your machine, or a service that you have a key for.">
+                <ConnectForm on_connected=on_ready />
+            </Way>
+            // The in-tab model goes here, as one more Way.
+            <Way icon=Icon::Eye title="Look around first" about="A stand-in shows each prompt in place of an answer, so every sample runs with no network.">
+                <div>
+                    <button on:click=use_stand_in>"Try it with no model"</button>
+                </div>
+            </Way>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Way(icon: Icon, title: &'static str, about: &'static str, children: Children) -> impl IntoView {
+    view! {
+        <div class="card stack">
+            <div>
+                <h2 class="row">{icon.view()} {title}</h2>
+                <p class="muted">{about}</p>
+            </div>
+            {children()}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,40 @@
+use leptos::prelude::*;
+
+use crate::chat::setup::export;
+use crate::ui::setup::Setup;
+use crate::ui::widgets::{Icon, download, toast};
+
+/// Downloads the setup as a zip.
+#[component]
+pub fn ExportButton() -> impl IntoView {
+    let include_keys = RwSignal::new(false);
+    let save = move |_| {
+        let setup = Setup::get();
+        let key_for = move |origin: &str| setup.access.key(origin).map(|(key, _)| key);
+        let export = export(
+            &setup.files(),
+            if include_keys.get() {
+                Some(&key_for)
+            } else {
+                None
+            },
+        );
+        match export.zip() {
+            Ok(zip) => download("tabloom-setup.zip", "application/zip", &zip),
+            Err(error) => toast(format!("The zip could not be written: {error}")),
+        }
+        for path in export.left_out {
+            toast(format!(
+                "{path} was left out, since it may hold a key and is not valid JSON."
+            ));
+        }
+    };
+    view! {
+        <label class="check muted">
+            <input type="checkbox" bind:checked=include_keys />
+            "Include keys"
+        </label>
+        <button on:click=save>{Icon::Download.view()} "Export"</button>
+    }
+    .into_any()
+}

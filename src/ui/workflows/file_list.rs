@@ -1,0 +1,135 @@
+//! The setup's files, by kind.
+
+use leptos::prelude::*;
+use web_sys::{Event, HtmlDetailsElement};
+
+use super::workspace::UploadButton;
+use crate::engine::config::FileKind;
+use crate::ui::route::Route;
+use crate::ui::setup::Setup;
+use crate::ui::widgets::{Icon, IconButton, Section, download, toast_with_undo};
+
+const CONFIGS: &str = "Configs/";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    Kind(FileKind),
+    OtherConfiguration,
+    Workspace,
+}
+
+impl Group {
+    fn of(path: &str) -> Self {
+        match FileKind::of(path) {
+            Some(kind) => Self::Kind(kind),
+            None if path.starts_with(CONFIGS) => Self::OtherConfiguration,
+            None => Self::Workspace,
+        }
+    }
+
+    fn folder(self) -> &'static str {
+        match self {
+            Self::Kind(kind) => kind.root(),
+            Self::OtherConfiguration => CONFIGS,
+            Self::Workspace => "",
+        }
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Kind(kind) => kind
+                .root()
+                .trim_start_matches(CONFIGS)
+                .trim_end_matches('/'),
+            Self::OtherConfiguration => "Other configuration",
+            Self::Workspace => "Workspace",
+        }
+    }
+}
+
+#[component]
+pub fn FileList() -> impl IntoView {
+    let groups = FileKind::ALL
+        .map(Group::Kind)
+        .into_iter()
+        .chain([Group::OtherConfiguration, Group::Workspace]);
+    view! {
+        <Section title="Files" about="The whole setup. The workspace holds what nodes read, such as personas.">
+            <div>{groups.map(draw_group).collect_view()}</div>
+        </Section>
+    }
+    .into_any()
+}
+
+/// Its rows are drawn only while it is open, since an imported folder can hold thousands.
+fn draw_group(group: Group) -> AnyView {
+    let paths = Memo::new(move |_| {
+        let files = Setup::get().files();
+        let paths = files
+            .paths_under(group.folder())
+            .filter(|path| Group::of(path) == group);
+        paths.map(str::to_owned).collect::<Vec<_>>()
+    });
+    let open = RwSignal::new(false);
+    let follow =
+        move |event: Event| _ = open.try_set(event_target::<HtmlDetailsElement>(&event).open());
+    let is_workspace = group == Group::Workspace;
+    view! {
+        <details class="file-group" hidden=move || !is_workspace && paths.read().is_empty() on:toggle=follow>
+            <summary>{group.title()} " " <span class="badge">{move || paths.read().len()}</span></summary>
+            <Show when=move || open.get()>
+                <ul class="item-list">
+                    <For each=move || paths.get() key=String::clone children=move |path| file_row(path, group) />
+                </ul>
+                {is_workspace.then(|| view! { <UploadButton /> })}
+            </Show>
+        </details>
+    }
+    .into_any()
+}
+
+fn file_row(path: String, group: Group) -> AnyView {
+    let name = path
+        .strip_prefix(group.folder())
+        .unwrap_or(&path)
+        .to_owned();
+    let (href, path) = (
+        Route::Workflows(Some(path.clone())).href(),
+        StoredValue::new(path),
+    );
+    // Configuration leaves through the export, which takes the keys out.
+    let download_button = (group == Group::Workspace).then(|| {
+        let label = format!("Download {name}");
+        view! { <IconButton icon=Icon::Download label on_click=move || save(&path.get_value()) /> }
+    });
+    view! {
+        <li>
+            <a class="grow" href=href>{name.clone()}</a>
+            {download_button}
+            <IconButton icon=Icon::Trash label=format!("Remove {name}") on_click=move || remove(path.get_value()) />
+        </li>
+    }
+    .into_any()
+}
+
+fn save(path: &str) {
+    let (files, name) = (
+        Setup::get().files(),
+        path.rsplit('/').next().unwrap_or(path),
+    );
+    download(
+        name,
+        "application/octet-stream",
+        files.get(path).unwrap_or_default().as_bytes(),
+    );
+}
+
+fn remove(path: String) {
+    let (setup, mut removed) = (Setup::get(), None);
+    setup.edit(|files| removed = files.remove(&path));
+    if let Some(text) = removed {
+        toast_with_undo(format!("Removed {path}."), move || {
+            setup.edit(|files| files.insert(path, text))
+        });
+    }
+}

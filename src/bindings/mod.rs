@@ -8,6 +8,7 @@ mod options;
 mod signal;
 mod tasks;
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use futures::StreamExt;
@@ -33,7 +34,8 @@ const TYPES: &str = include_str!("types.d.ts");
 pub struct Engine {
     engine: engine::Engine,
     tasks: Rc<Tasks>,
-    fetch: Closure<dyn Fn(JsValue, JsValue) -> Promise>,
+    /// A client may keep only this, so it outlives an engine that is collected. JavaScript then collects it in its turn.
+    fetch: ManuallyDrop<Closure<dyn Fn(JsValue, JsValue) -> Promise>>,
 }
 
 #[wasm_bindgen]
@@ -61,7 +63,7 @@ impl Engine {
         Ok(Self {
             engine,
             tasks,
-            fetch,
+            fetch: ManuallyDrop::new(fetch),
         })
     }
 
@@ -134,11 +136,12 @@ impl Engine {
     pub fn export_state(&self) -> Result<JsValue, JsError> {
         to_js(&self.engine.export_state())
     }
-}
 
-impl Drop for Engine {
-    fn drop(&mut self) {
+    /// Cancels all that is under way, and releases the engine's memory.
+    // This replaces the generated `free`, since `Drop` cannot tell a call from garbage collection.
+    pub fn free(self) {
         self.tasks.cancel_all();
+        drop(ManuallyDrop::into_inner(self.fetch));
     }
 }
 

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { chat, node, replyOf, start } from './support.mjs';
+
+const TWO_STEPS = [node('Plan: {chat_user_prompt_last_one}', { title: 'Plan' }), node('Do: {agent1Output}', { title: 'Do' })];
+const MESSAGES = [{ role: 'user', content: 'Hello.' }];
+const BROKEN = 'Configs/Workflows/demo/Broken.json';
+
+test('the given fetch is called with a URL and options, and the given clock is read', async (t) => {
+  const seen = [];
+  const fetch = (url, init) => {
+    seen.push([String(url), init.method]);
+    return globalThis.fetch(url, init);
+  };
+  const now = () => new Date(2031, 4, 6, 12).getTime();
+  const { engine, mock } = await start(t, [node('{todays_date_iso}')], { fetch, now });
+  assert.equal(await replyOf(chat(engine, 'Hello.')), 'Echo: 2031-05-06');
+  assert.deepEqual(seen, [[`${mock.url}/v1/chat/completions`, 'POST']]);
+});
+
+test('a body that is not JSON and an unknown route get an error in JSON', async (t) => {
+  const { engine } = await start(t, TWO_STEPS);
+  for (const [path, status] of [['/v1/chat/completions', 400], ['/v1/nothing', 404]]) {
+    const response = await engine.fetch(new URL(path, 'http://tabloom.test'), { method: 'POST', body: '{' });
+    assert.equal(response.status, status);
+    assert.equal(typeof (await response.json()).error.message, 'string');
+  }
+});
+
+test('check lists a broken file, which harms only the runs that need it', async (t) => {
+  const { engine } = await start(t, TWO_STEPS, { files: { [BROKEN]: '[\n{,' } });
+  const errors = engine.check().filter((problem) => problem.severity === 'error');
+  assert.equal(errors.length, 1);
+  assert.match(errors[0].message, /Broken\.json.*line 2/);
+  assert.equal(await replyOf(chat(engine, 'Hello.')), 'Echo: Do: Echo: Plan: Hello.');
+  await assert.rejects(engine.run({ workflow: 'Broken', messages: MESSAGES }), /Broken\.json/);
+});
+
+test('run gives the events of each node as plain data, without the key', async (t) => {
+  const { engine, mock } = await start(t, TWO_STEPS);
+  const events = [];
+  await engine.run({ workflow: 'Main', messages: MESSAGES, onEvent: (event) => events.push(event) });
+
+  const ofType = (type) => events.filter((event) => event.type === type);
+  assert.deepEqual(ofType('nodeStarted').map((event) => event.title), ['Plan', 'Do']);
+  assert.deepEqual(ofType('nodeFinished').map((event) => event.output), ['Echo: Plan: Hello.', 'Echo: Do: Echo: Plan: Hello.']);
+  assert.equal(ofType('text').filter((event) => event.reply).map((event) => event.text).join(''), 'Echo: Do: Echo: Plan: Hello.');
+  assert.deepEqual(JSON.parse(JSON.stringify(events)), events);
+  assert.equal(mock.calls[0].headers.authorization, 'Bearer key-chat');
+  assert.doesNotMatch(JSON.stringify(events), /key-chat/);
+});
+
+test('a signal stops a run', async (t) => {
+  const { engine, mock } = await start(t, TWO_STEPS);
+  const held = mock.hold('Never sent.');
+  const controller = new AbortController();
+  const run = engine.run({ messages: MESSAGES, signal: controller.signal });
+  await held.arrived;
+  controller.abort();
+  await assert.rejects(run, { name: 'AbortError' });
+  assert.equal((await held.closed).aborted, true);
+});
+
+test('preview sends nothing, and gives the request that a run then sends', async (t) => {
+  const { engine, mock } = await start(t, TWO_STEPS);
+  const preview = await engine.preview({ workflow: 'Main', messages: MESSAGES, node: 1 });
+  assert.deepEqual(mock.calls, []);
+  await engine.run({ workflow: 'Main', messages: MESSAGES });
+  assert.equal(preview.url, mock.url + mock.calls[0].url);
+  assert.deepEqual(JSON.parse(preview.body), mock.calls[0].body);
+});
+
+test('exported state carries the times of a discussion to a new engine', async (t) => {
+  const workflow = [node('{time_context_summary}', { addDiscussionIdTimestampsForLLM: true })];
+  const clock = (day) => () => new Date(2031, 4, day, 12).getTime();
+  const first = await start(t, workflow, { now: clock(1) });
+  const opening = { role: 'user', content: '[DiscussionId]trip[/DiscussionId]Hello.' };
+  const reply = await replyOf(chat(first.engine, opening.content));
+  await first.engine.idle();
+  const exported = JSON.parse(JSON.stringify(await first.engine.exportState()));
+
+  const messages = [opening, { role: 'assistant', content: reply }, { role: 'user', content: 'Still there?' }];
+  const later = async (state) => replyOf(chat((await start(t, workflow, { now: clock(4), state })).engine, '', { messages }));
+  assert.match(await later(exported), /3 days/);
+  assert.doesNotMatch(await later(undefined), /3 days/);
+});

@@ -1,0 +1,62 @@
+// The package as its users get it: packed, and installed in an empty folder.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { test as browserTest } from '../browser/support/index.mjs';
+import { startMock } from '../mock/mock-llm.mjs';
+
+const { resolve } = createRequire(import.meta.url);
+const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const folder = mkdtempSync(join(tmpdir(), 'tabloom-'));
+const run = async (program, ...args) => (await promisify(execFile)(program, args, { cwd: folder })).stdout;
+
+/** What tsc has to say about a file. */
+function typeErrors(file, ...more) {
+  const options = ['--strict', '--noEmit', '--allowJs', '--checkJs', '--module', 'nodenext', '--target', 'es2022', ...more];
+  return run(process.execPath, resolve('typescript/bin/tsc'), ...options, file).catch((error) => error.stdout || error.message);
+}
+
+before(async () => {
+  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  const archive = await run('npm', 'pack', '--offline', '--silent', inProject('pkg'));
+  await run('npm', 'install', '--offline', '--no-audit', `./${archive.trim()}`);
+  copyFileSync(inProject('examples/node.mjs'), join(folder, 'node.mjs'));
+  copyFileSync(inProject('examples/page.html'), join(folder, 'index.html'));
+});
+after(() => rmSync(folder, { recursive: true }));
+
+test('the example runs its workflow in Node', async (t) => {
+  const mock = await startMock();
+  t.after(mock.close);
+  mock.replies.push('Air scatters blue light.', 'Because of scattering.');
+  assert.equal(await run(process.execPath, 'node.mjs', mock.url), '[Recall]\n[Answer]\nBecause of scattering.');
+  assert.equal(mock.calls[1].body.messages[0].content, 'Answer from these facts: Air scatters blue light.');
+});
+
+browserTest('the other example runs it in a plain page', { open: false }, async ({ page, mock, serveSite }) => {
+  mock.replies.push('Air scatters blue light.', 'Because of scattering.');
+  await page.goto((await serveSite(folder)).url);
+  await page.getByLabel('Server').fill(mock.url);
+  await page.getByRole('button', { name: 'Ask' }).click();
+  await page.getByText('Because of scattering.').waitFor();
+});
+
+test('the Node example passes tsc --strict', async () => {
+  const typeRoots = join(resolve('@types/node/package.json'), '../..');
+  assert.equal(await typeErrors('node.mjs', '--types', 'node', '--typeRoots', typeRoots), '');
+});
+
+test('the types catch a mistake, and hold no any', async () => {
+  writeFileSync(join(folder, 'wrong.ts'), "import { Engine } from 'tabloom';\nnew Engine({ files: 5 });");
+  assert.match(await typeErrors('wrong.ts'), /^wrong\.ts\(2,.*\n$/);
+
+  const types = readFileSync(join(folder, 'node_modules/tabloom/tabloom.d.ts'), 'utf8');
+  const code = types.replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, '');
+  assert.deepEqual(code.split('\n').filter((line) => /\bany\b/.test(line)), []);
+});

@@ -1,5 +1,6 @@
 //! What the engine asks of the place where it runs.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, Utc};
@@ -25,6 +26,19 @@ pub trait Store {
 
     /// Replaces the record whole or not at all.
     fn save(&self, key: &RecordKey, text: String) -> LocalBoxFuture<'_, Result<(), HostError>>;
+}
+
+/// Reads from another store, and forgets what it is given.
+pub(super) struct ReadOnly(pub Rc<dyn Store>);
+
+impl Store for ReadOnly {
+    fn load(&self, key: &RecordKey) -> LocalBoxFuture<'_, Result<Option<String>, HostError>> {
+        self.0.load(key)
+    }
+
+    fn save(&self, _key: &RecordKey, _text: String) -> LocalBoxFuture<'_, Result<(), HostError>> {
+        Box::pin(async { Ok(()) })
+    }
 }
 
 /// One part of one discussion's state.

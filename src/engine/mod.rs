@@ -26,7 +26,7 @@ pub use error::{Error, ErrorKind, NodeLabel, Place, Position, Result};
 pub use host::Host;
 
 use config::{Config, Files, Profile};
-use host::Store;
+use host::{ReadOnly, Store};
 use run::{EventKind, NodePath, Run, SentRequest, Turn};
 use state::{Snapshot, State};
 
@@ -78,6 +78,18 @@ impl Engine {
         }
     }
 
+    /// An engine for trying things out: it starts from this one's state, and changes none of it.
+    pub fn detached(&self) -> Result<Self> {
+        let read_only = |store| Rc::new(ReadOnly(store)) as Rc<dyn Store>;
+        let detached = Self {
+            store: self.store.clone().map(read_only),
+            state: Rc::default(),
+            ..self.clone()
+        };
+        detached.import_state(self.export_state())?;
+        Ok(detached)
+    }
+
     pub fn files(&self) -> &Files {
         self.config.files()
     }
@@ -119,6 +131,11 @@ impl Engine {
     /// Every problem in the files of `user`. Default: the engine's user.
     pub fn check(&self, user: Option<&str>) -> Vec<Problem> {
         check::check(self, user)
+    }
+
+    /// The problems in the workflow at `path` and in the endpoints that it names.
+    pub fn check_workflow(&self, user: Option<&str>, path: &str) -> Result<Vec<Problem>> {
+        Ok(check::one_workflow(self.profile(user)?, path))
     }
 
     /// What the engine has learned so far, for [`Engine::import_state`].

@@ -43,6 +43,12 @@ pub(super) fn check(engine: &Engine, user: Option<&str>) -> Vec<Problem> {
     problems.found
 }
 
+pub(super) fn one_workflow(profile: Profile, path: &str) -> Vec<Problem> {
+    let mut problems = Problems::default();
+    Checker::new(profile, &mut problems).check_workflow(path);
+    problems.found
+}
+
 /// Each problem once, in the order in which they were found.
 #[derive(Default)]
 struct Problems {

@@ -41,7 +41,7 @@ conda_create() {
 apt_install() {
   [ "$(id -u)" = 0 ] && have apt-get || return
   retry apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive retry apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+  DEBIAN_FRONTEND=noninteractive retry apt-get install -qq -y "$@" >/dev/null
 }
 
 need_modules() {
@@ -105,7 +105,7 @@ need_wasm_opt() {
 need_browser() {
   node tests/browser/support/executables.mjs "$1" && return
   say "Installing $3"
-  apt_install "$3" fonts-dejavu-core || fail "The tests need $1. Install it, or set $2 to its path."
+  apt_install "$3" fonts-dejavu-core fonts-noto-color-emoji || fail "The tests need $1. Install it, or set $2 to its path."
 }
 
 need_chromium() { need_browser Chromium TABLOOM_CHROMIUM chromium; }

@@ -1,0 +1,12 @@
+// The servers that scripts/test-real starts.
+
+function setting(name) {
+  if (!process.env[name]) throw new Error(`${name} is not set. Run this test through scripts/test-real.`);
+  return process.env[name];
+}
+
+export const LLAMA = { name: 'llama-server', url: setting('TABLOOM_LLAMA_URL'), apiType: 'LlamaCppServer' };
+export const OLLAMA = { name: 'Ollama', url: setting('TABLOOM_OLLAMA_URL'), apiType: 'OllamaApiChat' };
+export const MODEL = setting('TABLOOM_OLLAMA_MODEL');
+/** A model on a busy CPU is slow. */
+export const SLOW = { timeout: 900_000 };

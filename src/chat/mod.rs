@@ -2,6 +2,7 @@
 
 mod header;
 mod id;
+pub mod library;
 pub mod markdown;
 mod message;
 pub mod record;

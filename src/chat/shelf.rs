@@ -29,6 +29,24 @@ pub trait Shelf {
     fn write(&self, writes: Vec<Write>) -> Pending<'_, ()>;
 }
 
+/// Holds nothing and takes nothing.
+pub struct NoShelf;
+
+impl Shelf for NoShelf {
+    fn get<'a>(&'a self, _: &'a str) -> Pending<'a, Option<String>> {
+        ready(Ok(None)).boxed_local()
+    }
+
+    fn list<'a>(&'a self, _: &'a str) -> Pending<'a, Vec<(String, String)>> {
+        ready(Ok(Vec::new())).boxed_local()
+    }
+
+    fn write(&self, writes: Vec<Write>) -> Pending<'_, ()> {
+        let only_removes = writes.iter().all(|(_, text)| text.is_none());
+        ready(only_removes.then_some(()).ok_or(StorageError::Full)).boxed_local()
+    }
+}
+
 /// Stands in where the browser's storage is switched off.
 #[derive(Debug, Default)]
 pub struct MemoryShelf(RefCell<BTreeMap<String, String>>);

@@ -119,6 +119,25 @@ impl Tree {
         changed
     }
 
+    /// Like [`Tree::merge`], but it deletes nothing and brings back what was deleted here.
+    pub fn restore(&mut self, mut copies: Vec<Message>) -> Vec<Id> {
+        copies.retain(|copy| !(copy.deleted && self.messages.contains_key(&copy.id)));
+        for copy in &mut copies {
+            if let Some(known) = self.messages.get(&copy.id).filter(|known| known.deleted) {
+                copy.revision = copy.revision.max(known.revision.saturating_add(1));
+            }
+        }
+        self.merge(copies)
+    }
+
+    pub(super) fn live_count(&self) -> usize {
+        self.parents.len()
+    }
+
+    pub(super) fn into_stored(self) -> Vec<Message> {
+        self.messages.into_values().collect()
+    }
+
     /// Every message as it is stored, the deleted ones too.
     pub fn stored(&self) -> &BTreeMap<Id, Message> {
         &self.messages

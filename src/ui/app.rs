@@ -7,12 +7,14 @@ use super::route::Route;
 use super::settings::SettingsScreen;
 use super::setup::SetupNotices;
 use super::sidebar::Sidebar;
+use super::store::Chats;
 use super::widgets::{Screen, Toasts};
 use super::workflows::WorkflowsScreen;
 
 #[component]
 pub fn App() -> impl IntoView {
     Route::follow_address_bar();
+    Chats::provide();
 
     // A screen reads the details of its route itself, so it is drawn once for each visit.
     let screen = Memo::new_with_compare(

@@ -7,6 +7,7 @@ pub mod route;
 pub mod settings;
 pub mod setup;
 mod sidebar;
+pub mod store;
 pub mod welcome;
 pub mod widgets;
 pub mod workflows;

@@ -21,26 +21,38 @@ extern "C" {
 #[must_use]
 pub struct Lock {
     _release: oneshot::Sender<()>,
+    /// The grant, and the request, which is refused where storage is switched off.
+    waiting: Option<(oneshot::Receiver<()>, JsFuture)>,
 }
 
-/// Joins the queue for `name` now, and resolves once no tab holds it. Without Web Locks it
-/// resolves at once.
-pub fn lock(name: &str) -> impl Future<Output = Lock> + use<> {
-    let (grant, granted) = oneshot::channel::<()>();
-    let (release, released) = oneshot::channel();
-    let request = manager().map(|manager| {
-        let on_granted = Closure::once_into_js(move || {
-            drop(grant);
-            future_to_promise(async { Ok(released.await.is_ok().into()) })
+/// Resolves once no other holder of `name` is left in any tab. Without Web Locks, at once.
+pub async fn lock(name: &str) -> Lock {
+    let mut lock = Lock::request(name);
+    if let Some((granted, request)) = lock.waiting.take() {
+        select(granted, request).await;
+    }
+    lock
+}
+
+impl Lock {
+    /// Joins the queue, and does not wait for its turn.
+    pub(super) fn request(name: &str) -> Self {
+        let (grant, granted) = oneshot::channel();
+        let (release, released) = oneshot::channel();
+        let waiting = manager().map(|manager| {
+            let on_granted = Closure::once_into_js(move || {
+                drop(grant);
+                future_to_promise(async { Ok(released.await.is_ok().into()) })
+            });
+            (
+                granted,
+                manager.request(&namespaced(name), &on_granted).into(),
+            )
         });
-        JsFuture::from(manager.request(&namespaced(name), &on_granted))
-    });
-    async move {
-        if let Some(request) = request {
-            // The request is refused where storage is switched off.
-            select(granted, request).await;
+        Self {
+            _release: release,
+            waiting,
         }
-        Lock { _release: release }
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod changes;
 mod database;
+mod keeper;
 mod local;
 mod lock;
 mod preference;
@@ -13,6 +14,7 @@ use web_sys::DomException;
 
 pub use changes::{Change, Subscription, on_change};
 pub use database::{Table, database_is_on, owned_key};
+pub use keeper::Keeper;
 pub use local::LocalShelf;
 pub use lock::{Lock, lock};
 pub use preference::{preference, set_preference};

@@ -1,0 +1,293 @@
+//! Runs the library of chats in a tab: decides when to save, takes the locks, and listens to the
+//! other tabs.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use futures::FutureExt;
+use gloo_events::{EventListener, EventListenerOptions};
+use gloo_timers::future::TimeoutFuture;
+use js_sys::{Date, Math};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{LocalShelf, Lock, StorageError, Table, database_is_on, lock, on_change, owned_key};
+use crate::chat::library::{Archive, Library, Shelves, Surroundings, Topic};
+use crate::chat::shelf::{NoShelf, Pending, Shelf, Write};
+use crate::chat::{Header, Id, Message};
+
+/// The most that a crash can lose of a streaming reply or a draft.
+const CHECKPOINT_MS: u32 = 400;
+
+/// How long a deleted chat can be brought back.
+const UNDO_MS: u32 = 15_000;
+
+const WRITE_LOCK: &str = "chats";
+
+pub struct Keeper {
+    library: Library,
+    has_local: bool,
+    save_is_queued: Cell<bool>,
+    save_is_timed: Cell<bool>,
+    /// A tab holds a lock for each reply that it writes, so that others can tell when it is gone.
+    own_replies: RefCell<BTreeMap<Id, Lock>>,
+    watched_replies: RefCell<BTreeSet<Id>>,
+}
+
+impl Keeper {
+    /// It lives as long as the page.
+    pub fn start(changed: fn(Topic)) -> Rc<Self> {
+        let local = LocalShelf::open();
+        let has_local = local.is_some();
+        let shelves = Shelves {
+            local: local.map_or(Rc::new(NoShelf), |local| Rc::new(local) as Rc<dyn Shelf>),
+            overflow: Rc::new(Overflow { has_local }),
+        };
+        let keeper = Rc::new(Self {
+            library: Library::new(shelves, Box::new(Tab(changed))),
+            has_local,
+            save_is_queued: Cell::default(),
+            save_is_timed: Cell::default(),
+            own_replies: RefCell::default(),
+            watched_replies: RefCell::default(),
+        });
+        keeper.listen();
+        keeper.spawn(async |keeper| {
+            keeper.library.load().await;
+            keeper.purge_when_due();
+        });
+        keeper
+    }
+
+    /// Call [`Keeper::save`] after a change to it.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    pub fn has_local_storage(&self) -> bool {
+        self.has_local
+    }
+
+    /// Resolves to whether there is such a chat.
+    pub async fn open(self: &Rc<Self>, chat: Id) -> bool {
+        let exists = self.library.open(chat).await;
+        self.watch_replies();
+        exists
+    }
+
+    pub fn add(self: &Rc<Self>, chat: Id, parent: Option<Id>, message: Message) -> Option<Id> {
+        let is_streaming = message.is_streaming();
+        let id = self.library.add(chat, parent, message)?;
+        if is_streaming {
+            self.claim(id);
+        }
+        self.save();
+        Some(id)
+    }
+
+    /// Returns whether there is such a message.
+    pub fn update(self: &Rc<Self>, chat: Id, id: Id, change: impl FnOnce(&mut Message)) -> bool {
+        let mut is_streaming = false;
+        let found = self.library.update(chat, id, |message| {
+            change(message);
+            is_streaming = message.is_streaming();
+        });
+        if is_streaming {
+            self.claim(id);
+            self.save_soon();
+        } else {
+            self.save();
+        }
+        found
+    }
+
+    /// For a while, clearing the header's `deleted_at` brings it back.
+    pub fn delete(self: &Rc<Self>, chat: Id) {
+        self.library
+            .edit(chat, |header| header.deleted_at = Some(now()));
+        self.save();
+        self.purge_when_due();
+    }
+
+    /// Resolves to the number of chats that gained by it, once they are saved.
+    pub async fn restore(self: &Rc<Self>, archive: Archive) -> Result<usize, StorageError> {
+        let _lock = lock(WRITE_LOCK).await;
+        let gained = self.library.restore(archive).await?;
+        self.library.save().await;
+        self.watch_replies();
+        self.library.failure().map_or(Ok(gained), Err)
+    }
+
+    pub fn save(self: &Rc<Self>) {
+        if self.save_is_queued.replace(true) {
+            return;
+        }
+        self.spawn(async |keeper| {
+            let _lock = lock(WRITE_LOCK).await;
+            keeper.save_is_queued.set(false);
+            let streaming = keeper.library.streaming();
+            let mut ended: Vec<_> = keeper.own_replies.borrow().keys().copied().collect();
+            ended.retain(|id| !streaming.contains_key(id));
+            keeper.library.save().await;
+            keeper.release(&ended);
+        });
+    }
+
+    pub fn save_soon(self: &Rc<Self>) {
+        if !self.save_is_timed.replace(true) {
+            self.spawn(async |keeper| {
+                TimeoutFuture::new(CHECKPOINT_MS).await;
+                keeper.save_is_timed.set(false);
+                keeper.save();
+            });
+        }
+    }
+
+    fn listen(self: &Rc<Self>) {
+        let keeper = Rc::clone(self);
+        // The listeners are for the life of the page.
+        std::mem::forget(on_change(move |change| {
+            if matches!(change.table, None | Some(Table::Chats)) {
+                keeper.spawn(async |keeper| keeper.refresh(change.keys).await);
+            }
+        }));
+        let Some(window) = web_sys::window() else {
+            return;
+        };
+        let keeper = Rc::clone(self);
+        EventListener::new(&window, "pagehide", move |_| keeper.library.rescue()).forget();
+        let keeper = Rc::clone(self);
+        let options = EventListenerOptions::enable_prevent_default();
+        EventListener::new_with_options(&window, "beforeunload", options, move |event| {
+            if keeper.library.failure().is_some() && keeper.library.has_unsaved() {
+                event.prevent_default();
+            }
+        })
+        .forget();
+    }
+
+    async fn refresh(self: &Rc<Self>, keys: Vec<String>) {
+        for key in keys {
+            self.library.refresh(&key).await;
+        }
+        self.watch_replies();
+        if self.library.has_unsaved() {
+            self.save_soon();
+        }
+    }
+
+    fn claim(&self, reply: Id) {
+        let mut own = self.own_replies.borrow_mut();
+        own.entry(reply)
+            .or_insert_with(|| Lock::request(&reply_lock(reply)));
+    }
+
+    /// Lets go of the replies whose end has been saved, unless they have been taken up again.
+    fn release(&self, ended: &[Id]) {
+        let streaming = self.library.streaming();
+        let mut own = self.own_replies.borrow_mut();
+        own.retain(|id, _| !ended.contains(id) || streaming.contains_key(id));
+    }
+
+    /// Waits for the tab behind each streaming reply that is not this one's.
+    fn watch_replies(self: &Rc<Self>) {
+        for (reply, chat) in self.library.streaming() {
+            if self.owns(reply) || !self.watched_replies.borrow_mut().insert(reply) {
+                continue;
+            }
+            self.spawn(async move |keeper| {
+                drop(lock(&reply_lock(reply)).await);
+                keeper.watched_replies.borrow_mut().remove(&reply);
+                if !keeper.owns(reply) {
+                    keeper.library.end_abandoned_reply(chat, reply).await;
+                }
+            });
+        }
+    }
+
+    fn owns(&self, reply: Id) -> bool {
+        self.own_replies.borrow().contains_key(&reply)
+    }
+
+    /// Removes the chats that are deleted by now, unless that is undone in time.
+    fn purge_when_due(self: &Rc<Self>) {
+        for Header { id, deleted_at, .. } in self.library.deleted() {
+            let age = now().saturating_sub(deleted_at.unwrap_or_default());
+            let wait = UNDO_MS.saturating_sub(age.max(0).try_into().unwrap_or(UNDO_MS));
+            self.spawn(async move |keeper| {
+                TimeoutFuture::new(wait).await;
+                let _lock = lock(WRITE_LOCK).await;
+                let mut deleted = keeper.library.deleted().into_iter();
+                if let Some(header) = deleted.find(|h| (h.id, h.deleted_at) == (id, deleted_at)) {
+                    // A purge that fails is tried again at the next start.
+                    _ = keeper.purge(&header).await;
+                }
+            });
+        }
+    }
+
+    async fn purge(&self, header: &Header) -> Result<(), StorageError> {
+        let owned = owned_key(&header.id.to_string(), "");
+        Table::Traces.delete_under(&owned).await?;
+        Table::Images.delete_under(&owned).await?;
+        if !self.library.shares_discussion(header) {
+            let owned = owned_key(&header.discussion_id, "");
+            Table::Memories.delete_under(&owned).await?;
+        }
+        self.library.purge(header.id).await
+    }
+
+    fn spawn(self: &Rc<Self>, task: impl AsyncFnOnce(&Rc<Self>) + 'static) {
+        let keeper = Rc::clone(self);
+        spawn_local(async move { task(&keeper).await });
+    }
+}
+
+fn reply_lock(reply: Id) -> String {
+    format!("reply:{reply}")
+}
+
+fn now() -> i64 {
+    Date::now() as i64
+}
+
+struct Tab(fn(Topic));
+
+impl Surroundings for Tab {
+    fn now(&self) -> i64 {
+        now()
+    }
+
+    fn random(&self) -> u32 {
+        (Math::random() * f64::from(u32::MAX)) as u32
+    }
+
+    fn changed(&self, topic: Topic) {
+        self.0(topic);
+    }
+}
+
+/// The table of chats in IndexedDB.
+struct Overflow {
+    has_local: bool,
+}
+
+impl Shelf for Overflow {
+    fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<String>> {
+        Table::Chats.get(key).boxed_local()
+    }
+
+    fn list<'a>(&'a self, prefix: &'a str) -> Pending<'a, Vec<(String, String)>> {
+        Table::Chats.list(prefix).boxed_local()
+    }
+
+    fn write(&self, writes: Vec<Write>) -> Pending<'_, ()> {
+        Box::pin(async {
+            // A chat must not leave localStorage for a table that is only in memory.
+            if self.has_local && !database_is_on().await {
+                return NoShelf.write(writes).await;
+            }
+            Table::Chats.write(writes).await
+        })
+    }
+}

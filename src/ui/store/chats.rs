@@ -1,0 +1,134 @@
+//! The stored chats as a reactive context. Every change is saved, and other tabs' changes arrive,
+//! with nothing more to call.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use leptos::prelude::*;
+
+use crate::browser::storage::Keeper;
+use crate::chat::library::{Library, Topic};
+use crate::chat::{Draft, Header, Id, Message, Tree};
+
+thread_local! {
+    static TRIGGERS: RefCell<HashMap<Topic, ArcTrigger>> = RefCell::default();
+}
+
+/// Its readers are reactive. It lives as long as the page, so tasks may hold it. A closure that is
+/// handed a message, a header or a tree must not call back into it.
+#[derive(Clone, Copy)]
+pub struct Chats(StoredValue<Rc<Keeper>, LocalStorage>);
+
+impl Chats {
+    /// Starts to read the list of chats.
+    pub fn provide() {
+        let keeper = Keeper::start(|topic| {
+            let trigger = TRIGGERS.with_borrow(|triggers| triggers.get(&topic).cloned());
+            trigger.inspect(Notify::notify);
+        });
+        provide_context(Self(StoredValue::new_local(keeper)));
+    }
+
+    pub fn expect() -> Self {
+        expect_context()
+    }
+
+    /// Pinned chats first, then the latest first.
+    pub fn list(self) -> Vec<Id> {
+        self.read(Topic::List, Library::list)
+    }
+
+    /// `None` if there is no such chat, or it has been deleted.
+    pub fn header(self, chat: Id) -> Option<Header> {
+        self.read(Topic::Header(chat), |library| library.header(chat))
+    }
+
+    /// Makes a chat, which is open and listed at once. Its first message gives it a title.
+    pub fn create(self, set_up: impl FnOnce(&mut Header)) -> Id {
+        self.write(|library| library.create(set_up))
+    }
+
+    pub fn edit(self, chat: Id, change: impl FnOnce(&mut Header)) {
+        self.write(|library| library.edit(chat, change));
+    }
+
+    /// Reads a chat's messages, once. Resolves to whether there is such a chat.
+    pub async fn open(self, chat: Id) -> bool {
+        self.keeper().open(chat).await
+    }
+
+    /// The messages on show, in order. It does not react to their content.
+    pub fn branch(self, chat: Id) -> Vec<Id> {
+        self.read(Topic::Shape(chat), |library| library.branch(chat))
+    }
+
+    /// Reacts to messages that come or go, and not to their content.
+    pub fn with_tree<T>(self, chat: Id, read: impl FnOnce(&Tree) -> T) -> Option<T> {
+        self.read(Topic::Shape(chat), |library| library.with_tree(chat, read))
+    }
+
+    /// Reacts to this message alone.
+    pub fn with_message<T>(self, chat: Id, id: Id, read: impl FnOnce(&Message) -> T) -> Option<T> {
+        self.read(Topic::Message(id), |library| {
+            library.with_tree(chat, |tree| tree.get(id).map(read))?
+        })
+    }
+
+    /// Adds a message after `parent` and shows its branch. To make another version of a message,
+    /// give that one's [`Tree::parent`].
+    pub fn add(self, chat: Id, parent: Option<Id>, message: Message) -> Option<Id> {
+        self.keeper().add(chat, parent, message)
+    }
+
+    /// Cheap enough for every token: a streaming reply is saved a few times a second. Returns
+    /// false if the message or its chat is gone.
+    pub fn update(self, chat: Id, id: Id, change: impl FnOnce(&mut Message)) -> bool {
+        self.keeper().update(chat, id, change)
+    }
+
+    /// Deletes what [`Tree::removed_with`] names.
+    pub fn remove(self, chat: Id, id: Id) {
+        self.write(|library| library.remove(chat, id));
+    }
+
+    /// Shows the branch through this message.
+    pub fn select(self, chat: Id, id: Id) {
+        self.edit(chat, |header| header.selected = Some(id));
+    }
+
+    /// Whether a reply streams into this chat, from this tab or another.
+    pub fn is_replying(self, chat: Id) -> bool {
+        self.read(Topic::Replying, |library| library.is_replying(chat))
+    }
+
+    /// `None` is the chat that is yet to be made. It reacts to the draft as it is read from
+    /// storage, and not to [`Chats::set_draft`].
+    pub fn draft(self, chat: Option<Id>) -> Draft {
+        self.read(Topic::Draft(chat), |library| library.draft(chat))
+    }
+
+    /// Cheap enough for every keystroke.
+    pub fn set_draft(self, chat: Option<Id>, draft: Draft) {
+        let keeper = self.keeper();
+        keeper.library().set_draft(chat, draft);
+        keeper.save_soon();
+    }
+
+    pub(super) fn keeper(self) -> Rc<Keeper> {
+        self.0.get_value()
+    }
+
+    pub(super) fn read<T>(self, topic: Topic, read: impl FnOnce(&Library) -> T) -> T {
+        let trigger = TRIGGERS.with_borrow_mut(|all| all.entry(topic).or_default().clone());
+        trigger.track();
+        read(self.keeper().library())
+    }
+
+    fn write<T>(self, write: impl FnOnce(&Library) -> T) -> T {
+        let keeper = self.keeper();
+        let result = write(keeper.library());
+        keeper.save();
+        result
+    }
+}

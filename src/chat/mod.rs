@@ -6,11 +6,14 @@ pub mod library;
 pub mod markdown;
 mod message;
 pub mod record;
+pub mod reply;
 pub mod setup;
 pub mod shelf;
 mod tree;
+mod window;
 
 pub use header::{Header, Speakers, WorkflowChoice};
 pub use id::Id;
 pub use message::{Draft, Message, Status, TextFile};
 pub use tree::Tree;
+pub use window::Window;

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::chat::ChatScreen;
+use super::chat::{ChatScreen, OpenChat};
 use super::route::Route;
 use super::settings::SettingsScreen;
 use super::setup::SetupNotices;
+use super::shortcuts::Shortcuts;
 use super::sidebar::Sidebar;
 use super::store::Chats;
 use super::widgets::{Screen, Toasts};
@@ -15,6 +16,7 @@ use super::workflows::WorkflowsScreen;
 pub fn App() -> impl IntoView {
     Route::follow_address_bar();
     Chats::provide();
+    OpenChat::provide();
 
     // A screen reads the details of its route itself, so it is drawn once for each visit.
     let screen = Memo::new_with_compare(
@@ -37,6 +39,7 @@ pub fn App() -> impl IntoView {
                 </div>
                 {draw_screen}
                 <Toasts />
+                <Shortcuts />
             </main>
         </div>
     }

@@ -6,6 +6,7 @@ pub mod markdown;
 pub mod route;
 pub mod settings;
 pub mod setup;
+mod shortcuts;
 mod sidebar;
 pub mod store;
 pub mod welcome;
@@ -14,6 +15,7 @@ pub mod workflows;
 
 /// Draws the page.
 pub fn start() {
+    settings::restore_theme();
     wasm_bindgen_futures::spawn_local(async {
         setup::Setup::load().await;
         leptos::mount::mount_to_body(app::App);

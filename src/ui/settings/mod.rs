@@ -1,16 +1,24 @@
 //! The settings screen: a list of sections.
 
+mod appearance;
 mod servers;
 
 use leptos::prelude::*;
 
-use super::widgets::Screen;
+pub(super) use appearance::restore_theme;
+
+use super::shortcuts::ShortcutList;
+use super::widgets::{Screen, Section};
 
 #[component]
 pub fn SettingsScreen() -> impl IntoView {
     view! {
         <Screen title="Settings">
             <servers::Servers />
+            <appearance::Appearance />
+            <Section title="Keyboard shortcuts">
+                <ShortcutList />
+            </Section>
         </Screen>
     }
     .into_any()

@@ -1,5 +1,6 @@
+use leptos::prelude::document;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, KeyboardEvent};
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
 
 /// Whether the key belongs to an input method that is composing a word.
 pub fn is_composing(event: &KeyboardEvent) -> bool {
@@ -17,4 +18,11 @@ pub fn is_enter(event: &KeyboardEvent) -> bool {
 pub fn event_within(event: &Event, selector: &str) -> bool {
     let target = event.target().and_then(|it| it.dyn_into::<Element>().ok());
     target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
+}
+
+/// Moves the focus to the first element that matches `selector`, if there is one.
+pub fn focus(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        _ = element.unchecked_into::<HtmlElement>().focus();
+    }
 }

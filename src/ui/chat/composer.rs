@@ -1,0 +1,247 @@
+//! The message box. What is in it is the chat's draft, and survives a reload.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::{ev, html};
+use web_sys::{DataTransfer, File};
+
+use super::OpenChat;
+use super::attachments::{Attachments, read_text_file};
+use crate::chat::{Draft, Message};
+use crate::engine::conversation::Role;
+use crate::ui::widgets::{
+    Alert, Icon, IconButton, files_in, focus, is_composing, is_enter, picked_files,
+};
+
+/// For browsers that do not size the box to its text.
+const MOST_ROWS: usize = 10;
+
+/// Not on a touch screen, where the keyboard would cover the chat.
+pub fn focus_composer() {
+    let touch = window().match_media("(pointer: coarse)").ok().flatten();
+    if !touch.is_some_and(|touch| touch.matches()) {
+        focus(".composer textarea");
+    }
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    open: OpenChat,
+    draft: RwSignal<Draft>,
+    /// Why files could not be attached.
+    refusals: RwSignal<Vec<String>>,
+}
+
+impl State {
+    fn edit(self, change: impl FnOnce(&mut Draft)) {
+        self.draft.update(change);
+        self.open.chats.set_draft(self.open.id(), self.draft.get());
+    }
+
+    fn is_empty(self) -> bool {
+        let draft = self.draft.read();
+        draft.text.trim().is_empty() && draft.files.is_empty()
+    }
+
+    fn send(self) {
+        if self.is_empty() || self.open.is_replying() {
+            return;
+        }
+        let draft = self.draft.get();
+        let mut message = Message::new(Role::User, draft.text.trim_end());
+        message.files = draft.files;
+        self.open.send(message);
+        self.edit(|draft| *draft = Draft::default());
+        self.refusals.set(Vec::new());
+    }
+
+    fn stop(self) {
+        if let Some(chat) = self.open.id() {
+            self.open.replies.stop(chat);
+        }
+    }
+
+    fn attach(self, files: Vec<File>) {
+        self.refusals.set(Vec::new());
+        spawn_local(async move {
+            for file in files {
+                match read_text_file(&file).await {
+                    _ if self.draft.is_disposed() => return,
+                    Ok(file) => untrack(|| self.edit(|draft| draft.files.push(file))),
+                    Err(refusal) => self.refusals.write().push(refusal),
+                }
+            }
+        });
+    }
+
+    /// Attaches the files of a paste or a drop, and leaves text to the browser.
+    fn receive(self, event: &ev::Event, data: Option<DataTransfer>) {
+        let files = files_in(data.and_then(|data| data.files()));
+        if !files.is_empty() {
+            event.prevent_default();
+            self.attach(files);
+        }
+    }
+}
+
+#[component]
+pub fn Composer() -> impl IntoView {
+    let open = OpenChat::expect();
+    let (draft, refusals) = (RwSignal::default(), RwSignal::default());
+    let state = State {
+        open,
+        draft,
+        refusals,
+    };
+    Effect::new(move || draft.set(open.chats.draft(open.id())));
+    Effect::new(move || {
+        open.id();
+        refusals.set(Vec::new());
+        focus_composer();
+    });
+    listen_on_window(state);
+
+    let remove = move |index: usize| {
+        state.edit(|draft| {
+            if index < draft.files.len() {
+                draft.files.remove(index);
+            }
+        });
+    };
+    let alert = move || {
+        let text = refusals.read().join("\n");
+        (!text.is_empty()).then(|| view! { <Alert>{text}</Alert> })
+    };
+    view! {
+        <div class="composer">
+            {alert}
+            <div class="composer-box">
+                <Attachments files=Memo::new(move |_| draft.read().files.clone()) on_remove=remove />
+                <TextBox state />
+                <div class="composer-bar">
+                    <AttachButton state />
+                    <SendOrStop state />
+                </div>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn TextBox(state: State) -> impl IntoView {
+    let text = Memo::new(move |_| state.draft.read().text.clone());
+    let on_key = move |event: ev::KeyboardEvent| {
+        if is_enter(&event) {
+            event.prevent_default();
+            state.send();
+        } else if event.key() == "ArrowUp" && text.read().is_empty() && !is_composing(&event) {
+            event.prevent_default();
+            edit_last_question();
+        }
+    };
+    let on_paste = move |event: ev::ClipboardEvent| {
+        // An office program puts a picture of the copied text beside the text.
+        let data = event.clipboard_data();
+        let has_no_text = |data: &DataTransfer| !data.types().includes(&"text/plain".into(), 0);
+        state.receive(&event, data.filter(has_no_text));
+    };
+    view! {
+        <textarea
+            aria-label="Message"
+            placeholder="Write a message"
+            dir="auto"
+            enterkeyhint="send"
+            rows=move || text.read().split('\n').take(MOST_ROWS).count()
+            prop:value=text
+            on:input=move |event| state.edit(|draft| draft.text = event_target_value(&event))
+            on:keydown=on_key
+            on:paste=on_paste
+        />
+    }
+    .into_any()
+}
+
+fn edit_last_question() {
+    use wasm_bindgen::JsCast;
+    let buttons = document().query_selector_all(".message.user button[title=Edit]");
+    let last = buttons
+        .ok()
+        .and_then(|all| all.get(all.length().checked_sub(1)?));
+    if let Some(button) = last {
+        button.unchecked_into::<web_sys::HtmlElement>().click();
+    }
+}
+
+#[component]
+fn AttachButton(state: State) -> impl IntoView {
+    let input = NodeRef::<html::Input>::new();
+    let pick = move || {
+        if let Some(input) = input.get() {
+            input.click();
+        }
+    };
+    view! {
+        <IconButton icon=Icon::Attach label="Attach files" on_click=pick />
+        <input type="file" multiple hidden node_ref=input on:change=move |event| state.attach(picked_files(&event)) />
+    }
+    .into_any()
+}
+
+#[component]
+fn SendOrStop(state: State) -> impl IntoView {
+    let replying = Memo::new(move |_| state.open.is_replying());
+    let label = move || if replying.get() { "Stop" } else { "Send" };
+    let click = move |event: ev::MouseEvent| {
+        if !replying.get() {
+            state.send();
+        } else if event.detail() < 2 {
+            // The second half of a double click on Send does not count.
+            state.stop();
+        }
+        focus_composer();
+    };
+    view! {
+        <button
+            class="primary composer-submit"
+            class:stop=replying
+            aria-label=label
+            title=label
+            disabled=move || !replying.get() && state.is_empty()
+            on:click=click
+        >
+            {move || if replying.get() { Icon::Stop } else { Icon::ArrowUp }.view()}
+        </button>
+    }
+    .into_any()
+}
+
+/// Esc stops the reply, and files may be dropped, wherever on the screen it happens.
+fn listen_on_window(state: State) {
+    let on_key = move |event: ev::KeyboardEvent| {
+        if event.key() != "Escape" || event.default_prevented() || is_composing(&event) {
+            return;
+        }
+        // An open dialog or panel gets the key for itself.
+        let is_open = |selector| matches!(document().query_selector(selector), Ok(Some(_)));
+        match event.shift_key() {
+            _ if is_open("dialog[open], :popover-open") => {}
+            true => focus(".composer textarea"),
+            false => state.stop(),
+        }
+    };
+    let allow_files = |event: ev::DragEvent| {
+        let types = event.data_transfer().map(|data| data.types());
+        if types.is_some_and(|types| types.includes(&"Files".into(), 0)) {
+            event.prevent_default();
+        }
+    };
+    let listeners = [
+        window_event_listener(ev::keydown, on_key),
+        window_event_listener(ev::dragover, allow_files),
+        window_event_listener(ev::drop, move |event| {
+            state.receive(&event, event.data_transfer())
+        }),
+    ];
+    on_cleanup(|| listeners.into_iter().for_each(WindowListenerHandle::remove));
+}

@@ -1,0 +1,72 @@
+//! Says how a reply ended, unless it ended well, and offers the way on.
+
+use leptos::prelude::*;
+
+use super::Place;
+use super::message::Row;
+use crate::chat::Status;
+use crate::engine::Error;
+use crate::ui::setup::FailureHelp;
+use crate::ui::widgets::Alert;
+
+#[component]
+pub fn Ending(row: Row) -> impl IntoView {
+    let status = row.part(|message| message.status.clone());
+    let is_empty = row.part(|message| message.text.is_empty());
+    (move || {
+        let (badge, cause) = match status.get() {
+            Status::Streaming => return ().into_any(),
+            Status::Complete if !is_empty.get() => return ().into_any(),
+            Status::Complete => ("Empty", "The reply has no text.".to_owned()),
+            Status::Stopped => ("Incomplete", "You stopped it.".to_owned()),
+            Status::Interrupted => ("Incomplete", "Its tab was closed.".to_owned()),
+            Status::CutByLimit => ("Cut off", "It reached the token limit.".to_owned()),
+            Status::Failed(error) if row.is_last.get() => {
+                return failure(row, error, is_empty.get());
+            }
+            Status::Failed(error) if is_empty.get() => ("Failed", error.to_string()),
+            Status::Failed(error) => ("Incomplete", error.to_string()),
+        };
+        let way_on = || {
+            let label = if is_empty.get() { "Retry" } else { "Continue" };
+            resume_button(row, label)
+        };
+        view! {
+            <div class="message-mark">
+                <span class="badge warning">{badge}</span>
+                <span>{cause}</span>
+                {row.is_last.get().then(way_on)}
+            </div>
+        }
+        .into_any()
+    })
+    .into_any()
+}
+
+/// A retry of a reply with some text is another version, so that the text is kept.
+fn failure(row: Row, error: Error, is_empty: bool) -> AnyView {
+    let buttons = if is_empty {
+        resume_button(row, "Retry")
+    } else {
+        view! {
+            <button class="small" on:click=move |_| row.regenerate()>"Retry"</button>
+            {resume_button(row, "Continue")}
+            <span class="badge warning">"Incomplete"</span>
+        }
+        .into_any()
+    };
+    let text = error.to_string();
+    view! {
+        <Alert>
+            <p class="sentence">{text}</p>
+            <FailureHelp error />
+            <div class="row">{buttons}</div>
+        </Alert>
+    }
+    .into_any()
+}
+
+fn resume_button(row: Row, label: &'static str) -> AnyView {
+    let resume = move |_| row.reply(Place::Within(row.id));
+    view! { <button class="small" on:click=resume>{label}</button> }.into_any()
+}

@@ -1,0 +1,42 @@
+//! What an empty chat shows.
+
+use leptos::prelude::*;
+
+use super::OpenChat;
+use crate::chat::Message;
+use crate::engine::conversation::Role;
+use crate::ui::widgets::Icon;
+
+const SAMPLES: [&str; 3] = [
+    "Why is the sky blue, but a sunset red?",
+    "Plan three dinners with one bag of lentils",
+    "Write a Python function that finds duplicate files",
+];
+
+/// With `missing`, the address names a chat that is not stored here.
+#[component]
+pub fn Greeting(missing: Signal<bool>) -> impl IntoView {
+    let open = OpenChat::expect();
+    let words = move || {
+        if missing.get() {
+            let about = "It was deleted, or it is in another browser. A message starts a new one.";
+            ("This chat is not here", about)
+        } else {
+            let about = "The workflow above decides how it is answered.";
+            ("What is on your mind?", about)
+        }
+    };
+    let sample = move |text: &'static str| {
+        let ask = move |_| open.send(Message::new(Role::User, text));
+        view! { <button on:click=ask>{text}</button> }
+    };
+    view! {
+        <div class="greeting">
+            {Icon::Logo.view()}
+            <h2>{move || words().0}</h2>
+            <p class="muted">{move || words().1}</p>
+            <div class="row">{SAMPLES.into_iter().map(sample).collect_view()}</div>
+        </div>
+    }
+    .into_any()
+}

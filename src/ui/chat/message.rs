@@ -1,0 +1,126 @@
+//! One message of the log.
+
+use leptos::prelude::*;
+
+use super::attachments::Attachments;
+use super::editor::Editor;
+use super::ending::Ending;
+use super::message_bar::MessageBar;
+use super::{OpenChat, Place};
+use crate::chat::{Id, Message};
+use crate::engine::conversation::Role;
+use crate::ui::markdown::Markdown;
+use crate::ui::widgets::{Icon, Notice};
+
+/// A message on show.
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub open: OpenChat,
+    pub chat: Id,
+    pub id: Id,
+    pub is_last: Memo<bool>,
+}
+
+impl Row {
+    /// Reactive.
+    pub fn read<T: Default>(self, read: fn(&Message) -> T) -> T {
+        let value = self.open.chats.with_message(self.chat, self.id, read);
+        value.unwrap_or_default()
+    }
+
+    /// One part of the message, so that a change to another part draws nothing.
+    pub fn part<T>(self, read: fn(&Message) -> T) -> Memo<T>
+    where
+        T: Default + PartialEq + Send + Sync + 'static,
+    {
+        Memo::new(move |_| self.read(read))
+    }
+
+    pub fn is_users(self) -> bool {
+        untrack(|| self.read(|message| message.role == Role::User))
+    }
+
+    pub fn parent(self) -> Option<Id> {
+        let chats = self.open.chats;
+        chats.with_tree(self.chat, |tree| tree.parent(self.id))?
+    }
+
+    /// Answers again, as another version of this reply.
+    pub fn regenerate(self) {
+        self.reply(Place::After(self.parent()));
+    }
+
+    pub fn reply(self, place: Place) {
+        self.open.replies.start(self.chat, place, |_| {});
+    }
+}
+
+#[component]
+pub fn MessageView(row: Row) -> impl IntoView {
+    let is_users = row.is_users();
+    let editing = RwSignal::new(false);
+    let text = row.part(|message| message.text.clone());
+    let streaming = row.part(Message::is_streaming);
+    let name = Memo::new(move |_| {
+        let speakers = row.open.header().speakers;
+        let name = if is_users {
+            speakers.user
+        } else {
+            speakers.assistant
+        };
+        Some(name).filter(|name| !name.trim().is_empty())
+    });
+    let role = if is_users { "You" } else { "Reply" };
+    let body = move || match (editing.get(), is_users) {
+        (true, _) => view! { <Editor row editing /> }.into_any(),
+        (false, true) => {
+            let is_empty = move || text.read().is_empty();
+            view! { <div class="bubble" dir="auto" hidden=is_empty>{text}</div> }.into_any()
+        }
+        (false, false) => view! { <ReplyBody row text streaming /> }.into_any(),
+    };
+    view! {
+        <article
+            class="message"
+            class:user=is_users
+            aria-label=move || name.get().unwrap_or_else(|| role.to_owned())
+            aria-busy=move || streaming.get().then_some("true")
+        >
+            {move || name.get().map(|name| view! { <div class="message-speaker">{name}</div> })}
+            <Attachments files=row.part(|message| message.files.clone()) />
+            {body}
+            <MessageBar row editing streaming />
+        </article>
+    }
+    .into_any()
+}
+
+#[component]
+fn ReplyBody(row: Row, text: Memo<String>, streaming: Memo<bool>) -> impl IntoView {
+    let has_reasoning = row.part(|message| !message.reasoning.is_empty());
+    let notes = row.part(|message| message.notes.clone());
+    let note = |note: String| view! { <Notice warning=true>{note}</Notice> };
+    view! {
+        {move || has_reasoning.get().then(|| view! { <Reasoning row /> })}
+        <Markdown text streaming />
+        <Ending row />
+        {move || notes.get().into_iter().map(note).collect_view()}
+    }
+    .into_any()
+}
+
+#[component]
+fn Reasoning(row: Row) -> impl IntoView {
+    let reasoning = row.part(|message| message.reasoning.clone());
+    let thinking = row.part(|message| message.is_streaming() && message.text.is_empty());
+    view! {
+        <details class="reasoning">
+            <summary>
+                {Icon::ChevronRight.view()}
+                {move || if thinking.get() { "Reasoning…" } else { "Reasoning" }}
+            </summary>
+            <div dir="auto">{reasoning}</div>
+        </details>
+    }
+    .into_any()
+}

@@ -1,0 +1,144 @@
+//! The line below a message: its versions, its buttons, and its figures or the nodes at work.
+
+use leptos::prelude::*;
+
+use super::Place;
+use super::message::Row;
+use crate::chat::reply::Stats;
+use crate::chat::{Id, Message};
+use crate::ui::widgets::{CopyButton, Dialog, Icon, IconButton, focus};
+
+#[component]
+pub fn MessageBar(row: Row, editing: RwSignal<bool>, streaming: Memo<bool>) -> impl IntoView {
+    let rest = move || {
+        if streaming.get() {
+            view! { <Running row /> }.into_any()
+        } else {
+            view! { <Actions row editing /> }.into_any()
+        }
+    };
+    view! {
+        <div class="message-bar" hidden=editing>
+            <Versions row />
+            {rest}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Running(row: Row) -> impl IntoView {
+    let text = move || match row.open.replies.running(row.chat, row.id) {
+        None => "Running in another tab…".to_owned(),
+        Some(nodes) if nodes.is_empty() => "Starting…".to_owned(),
+        Some(nodes) => format!("{}…", nodes.join(", ")),
+    };
+    view! { <span class="running"><span class="truncate">{text}</span></span> }.into_any()
+}
+
+#[component]
+fn Actions(row: Row, editing: RwSignal<bool>) -> impl IntoView {
+    let busy = Signal::derive(move || row.open.is_replying());
+    let deleting = RwSignal::new(false);
+    let is_users = row.is_users();
+    let for_reply = move || {
+        let regenerate = move || row.regenerate();
+        view! { <IconButton icon=Icon::Refresh label="Regenerate" disabled=busy on_click=regenerate /> }
+    };
+    // A question is left last when its reply is deleted.
+    let unanswered = move || {
+        let answer = move |_| row.reply(Place::After(Some(row.id)));
+        let is_unanswered = is_users && row.is_last.get();
+        is_unanswered
+            .then(|| view! { <button class="small" on:click=answer>"Get a reply"</button> })
+    };
+    view! {
+        <CopyButton text=move || row.read(|message| message.text.clone()) />
+        <IconButton icon=Icon::Edit label="Edit" disabled=busy on_click=move || editing.set(true) />
+        {(!is_users).then(for_reply)}
+        <IconButton icon=Icon::Trash label="Delete" disabled=busy on_click=move || deleting.set(true) />
+        {unanswered}
+        {(!is_users).then(|| figures(row))}
+        {move || deleting.get().then(|| confirm_deletion(row, deleting))}
+    }
+    .into_any()
+}
+
+fn figures(row: Row) -> AnyView {
+    let describe = |reply: &Message| {
+        // A message that was written by hand or by no workflow has no figures.
+        let stats = reply.duration_ms.and_then(|_| Stats::of(reply));
+        let parts = [stats.map(|it| it.to_string()), Some(reply.workflow.clone())];
+        let parts: Vec<_> = parts
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.is_empty())
+            .collect();
+        parts.join(" · ")
+    };
+    let model = move || row.read(|reply| reply.model.clone());
+    view! { <span class="message-stats truncate" title=model>{move || row.read(describe)}</span> }
+        .into_any()
+}
+
+fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {
+    let chats = row.open.chats;
+    let count = untrack(|| chats.with_tree(row.chat, |tree| tree.removed_with(row.id).len()));
+    let warning = match count.unwrap_or_default() {
+        0 | 1 => "This cannot be undone.".to_owned(),
+        2 => "The message that follows this version goes too. This cannot be undone.".to_owned(),
+        count => format!(
+            "The {} messages that follow this version go too. This cannot be undone.",
+            count - 1
+        ),
+    };
+    view! {
+        <Dialog title="Delete this from the chat?" on_close=move || deleting.set(false)>
+            <p class="muted">{warning}</p>
+            <div class="dialog-actions">
+                <button on:click=move |_| deleting.set(false)>"Cancel"</button>
+                <button class="danger" on:click=move |_| chats.remove(row.chat, row.id)>"Delete"</button>
+            </div>
+        </Dialog>
+    }
+    .into_any()
+}
+
+#[component]
+fn Versions(row: Row) -> impl IntoView {
+    let chats = row.open.chats;
+    let versions = Memo::new(move |_| {
+        let versions = chats.with_tree(row.chat, |tree| tree.siblings(row.id).to_vec());
+        versions.unwrap_or_default()
+    });
+    let arrow = move |icon: Icon, label: &'static str, to: Option<Id>| {
+        let go = move || {
+            if let Some(to) = to {
+                chats.select(row.chat, to);
+                // This row is about to be replaced, and the focus would go with it.
+                let arrow = format!("#versions-{to} button:enabled");
+                request_animation_frame(move || {
+                    focus(&arrow);
+                    focus(&format!("{arrow}[title='{label}']"));
+                });
+            }
+        };
+        view! { <IconButton icon label disabled=to.is_none() on_click=go /> }
+    };
+    (move || {
+        let versions = versions.read();
+        let at = versions.iter().position(|id| *id == row.id)?;
+        let earlier = at.checked_sub(1).and_then(|at| versions.get(at)).copied();
+        let later = versions.get(at + 1).copied();
+        (versions.len() > 1).then(|| {
+            view! {
+                <span class="versions" id=format!("versions-{}", row.id)>
+                    {arrow(Icon::ChevronLeft, "Previous version", earlier)}
+                    {format!("{} / {}", at + 1, versions.len())}
+                    {arrow(Icon::ChevronRight, "Next version", later)}
+                </span>
+            }
+        })
+    })
+    .into_any()
+}

@@ -1,0 +1,117 @@
+//! The chat that the address names. A new chat is stored only once it has a message.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::{Place, Replies};
+use crate::browser::storage::{preference, set_preference};
+use crate::chat::record::Record;
+use crate::chat::{Header, Id, Message, WorkflowChoice};
+use crate::ui::route::Route;
+use crate::ui::store::Chats;
+
+const NEXT_CHAT: &str = "next-chat";
+
+/// A context that lives as long as the page.
+#[derive(Clone, Copy)]
+pub struct OpenChat {
+    pub chats: Chats,
+    pub replies: Replies,
+    id: Memo<Option<Id>>,
+    /// The settings of the chat that is yet to be made.
+    next: RwSignal<Header>,
+}
+
+impl OpenChat {
+    pub fn provide() {
+        let chats = Chats::expect();
+        let next = preference(NEXT_CHAT).and_then(|text| Header::decode(&text).ok());
+        provide_context(Self {
+            chats,
+            replies: Replies::new(chats),
+            id: Memo::new(|_| match Route::current() {
+                Route::Chat(id) => id?.parse().ok(),
+                _ => None,
+            }),
+            next: RwSignal::new(next.unwrap_or_default()),
+        });
+    }
+
+    pub fn expect() -> Self {
+        expect_context()
+    }
+
+    /// `None` for a new chat. Reactive.
+    pub fn id(self) -> Option<Id> {
+        self.id.get()
+    }
+
+    /// Reactive.
+    pub fn header(self) -> Header {
+        self.stored_header().unwrap_or_else(|| self.next.get())
+    }
+
+    pub fn edit(self, change: impl FnOnce(&mut Header)) {
+        match self.stored_header() {
+            Some(header) => self.chats.edit(header.id, change),
+            None => self.edit_next(change),
+        }
+    }
+
+    /// New chats start with the workflow that was chosen last.
+    pub fn choose_workflow(self, workflow: WorkflowChoice) {
+        self.edit_next(|next| next.workflow = workflow.clone());
+        self.edit(|header| header.workflow = workflow);
+    }
+
+    /// Whether this tab is writing a reply in it. Reactive.
+    pub fn is_replying(self) -> bool {
+        self.id().is_some_and(|chat| self.replies.is_live(chat))
+    }
+
+    /// Adds `message` to the branch on show, and answers it.
+    pub fn send(self, message: Message) {
+        let id = self.id();
+        spawn_local(async move {
+            let chat = match id {
+                Some(id) if self.chats.open(id).await => id,
+                _ => untrack(|| self.create()),
+            };
+            untrack(|| self.ask(chat, self.chats.branch(chat).pop(), message));
+        });
+    }
+
+    /// Adds `message` after `parent`, and answers it.
+    pub fn ask(self, chat: Id, parent: Option<Id>, message: Message) {
+        if let Some(question) = self.chats.add(chat, parent, message) {
+            self.replies
+                .start(chat, Place::After(Some(question)), |_| {});
+        }
+    }
+
+    fn stored_header(self) -> Option<Header> {
+        self.chats.header(self.id()?)
+    }
+
+    fn edit_next(self, change: impl FnOnce(&mut Header)) {
+        self.next.update(change);
+        set_preference(NEXT_CHAT, &self.next.read().encode());
+    }
+
+    fn create(self) -> Id {
+        let next = self.next.get();
+        let chat = self.chats.create(|header| {
+            header.workflow = next.workflow.clone();
+            header.system_prompt = next.system_prompt;
+            header.speakers = next.speakers;
+        });
+        self.edit_next(|header| {
+            *header = Header {
+                workflow: next.workflow,
+                ..Header::default()
+            };
+        });
+        Route::Chat(Some(chat.to_string())).replace();
+        chat
+    }
+}

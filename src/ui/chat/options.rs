@@ -1,0 +1,43 @@
+//! The pane for a chat's system prompt and speakers.
+
+use leptos::prelude::*;
+
+use super::OpenChat;
+
+#[component]
+pub fn Options() -> impl IntoView {
+    let open = OpenChat::expect();
+    view! {
+        <label class="field">
+            <span>"System prompt"</span>
+            <textarea
+                rows="8"
+                dir="auto"
+                aria-label="System prompt"
+                placeholder="For example: Answer briefly, in plain words."
+                prop:value=move || open.header().system_prompt
+                on:input=move |event| open.edit(|it| it.system_prompt = event_target_value(&event))
+            />
+            <small>"The workflow decides whether it is sent. If it is not, the reply says so."</small>
+        </label>
+        <hr />
+        <label class="field">
+            <span>"Your name"</span>
+            <input
+                prop:value=move || open.header().speakers.user
+                on:input=move |event| open.edit(|it| it.speakers.user = event_target_value(&event))
+            />
+        </label>
+        <label class="field">
+            <span>"The assistant's name"</span>
+            <input
+                prop:value=move || open.header().speakers.assistant
+                on:input=move |event| open.edit(|it| it.speakers.assistant = event_target_value(&event))
+            />
+        </label>
+        <p class="hint">
+            "For persona workflows. Each message is sent as “Name: text”, and the assistant's name follows as a cue."
+        </p>
+    }
+    .into_any()
+}

@@ -1,0 +1,174 @@
+//! Runs replies. They belong to the page, not to a screen, so they finish in their own chat.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream::{AbortHandle, abortable};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::chat::reply::{self, Progress};
+use crate::chat::setup::Choice;
+use crate::chat::{Header, Id, Message};
+use crate::engine::run::{Event, Turn};
+use crate::ui::setup::Setup;
+use crate::ui::store::Chats;
+
+/// Events are gathered for this long before the page hears of them.
+const PUBLISH_AFTER: Duration = Duration::from_millis(40);
+
+/// Where a reply goes.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// In a new message after this one, as another version if one is there already.
+    After(Option<Id>),
+    /// At the end of this reply, which broke off or never began.
+    Within(Id),
+}
+
+/// The replies that this tab is writing: at most one for each chat.
+#[derive(Clone, Copy)]
+pub struct Replies {
+    chats: Chats,
+    live: RwSignal<HashMap<Id, Rc<Live>>, LocalStorage>,
+}
+
+impl Replies {
+    pub(super) fn new(chats: Chats) -> Self {
+        Self {
+            chats,
+            live: RwSignal::new_local(HashMap::new()),
+        }
+    }
+
+    /// Starts a reply with the chat's workflow, and gives its id. `adjust` may change the turn.
+    pub fn start(self, chat: Id, place: Place, adjust: impl FnOnce(&mut Turn)) -> Option<Id> {
+        self.stop(chat);
+        let header = self.chats.header(chat)?;
+        let (mut turn, reply) = self.prepare(&header, place)?;
+        adjust(&mut turn);
+        let (mut run, abort) = abortable(Setup::get().engine().run(turn));
+        let id = reply.id;
+        let live = Rc::new(Live {
+            replies: self,
+            chat,
+            id,
+            progress: RefCell::new(Progress::new(&header, reply)),
+            running: ArcRwSignal::default(),
+            publishing: Cell::new(false),
+            abort,
+        });
+        self.live.write().insert(chat, live.clone());
+        live.publish();
+        // Nodes after the responder go on for as long as the run is polled.
+        spawn_local(async move {
+            while let Some(event) = run.next().await {
+                live.receive(&event);
+            }
+        });
+        Some(id)
+    }
+
+    /// Cancels the chat's reply, and keeps what has come.
+    pub fn stop(self, chat: Id) {
+        let live = self.live.read_untracked().get(&chat).cloned();
+        if let Some(live) = live {
+            live.abort.abort();
+            live.progress.borrow_mut().stop();
+            live.publish();
+        }
+    }
+
+    /// Reactive.
+    pub fn is_live(self, chat: Id) -> bool {
+        self.live.read().contains_key(&chat)
+    }
+
+    /// The titles of the nodes at work on a reply, if this tab is writing it. Reactive.
+    pub fn running(self, chat: Id, reply: Id) -> Option<Vec<String>> {
+        let all = self.live.read();
+        let live = all.get(&chat).filter(|live| live.id == reply)?;
+        Some(live.running.get())
+    }
+
+    /// The turn to run, and the stored message that it is to fill.
+    fn prepare(self, header: &Header, place: Place) -> Option<(Turn, Message)> {
+        let chat = header.id;
+        let id = match place {
+            Place::After(parent) => self.chats.add(chat, parent, Message::reply())?,
+            Place::Within(id) => id,
+        };
+        self.chats.update(chat, id, |reply| {
+            reply.workflow = Choice::new(header.workflow.clone()).label;
+        });
+        self.chats.with_tree(chat, |tree| {
+            let message = tree.get(id)?;
+            let turn = if message.text.is_empty() {
+                reply::turn(header, tree, tree.parent(id))
+            } else {
+                reply::continuation(header, tree, message)
+            };
+            Some((turn, message.clone()))
+        })?
+    }
+}
+
+/// One run, and the reply that it writes.
+struct Live {
+    replies: Replies,
+    chat: Id,
+    id: Id,
+    progress: RefCell<Progress>,
+    running: ArcRwSignal<Vec<String>>,
+    /// Whether a timer is set to publish.
+    publishing: Cell<bool>,
+    abort: AbortHandle,
+}
+
+impl Live {
+    /// Every event of every run in a chat passes here, those after the reply too.
+    fn receive(self: &Rc<Self>, event: &Event) {
+        if self.has_ended() {
+            return;
+        }
+        self.progress.borrow_mut().apply(event);
+        if self.has_ended() {
+            self.publish();
+        } else if !self.publishing.replace(true) {
+            let live = self.clone();
+            set_timeout(move || live.publish_gathered(), PUBLISH_AFTER);
+        }
+    }
+
+    fn publish_gathered(&self) {
+        self.publishing.set(false);
+        if !self.has_ended() {
+            self.publish();
+        }
+    }
+
+    /// Puts the reply so far into its chat, which both draws and saves it.
+    fn publish(&self) {
+        let Replies { chats, live } = self.replies;
+        let mut progress = self.progress.borrow_mut();
+        if !chats.update(self.chat, self.id, |reply| progress.write_to(reply)) {
+            // It has been deleted.
+            self.abort.abort();
+            progress.stop();
+        }
+        let running = progress.running();
+        if *self.running.read_untracked() != running {
+            self.running.set(running);
+        }
+        if progress.has_ended() {
+            live.write().remove(&self.chat);
+        }
+    }
+
+    fn has_ended(&self) -> bool {
+        self.progress.borrow().has_ended()
+    }
+}

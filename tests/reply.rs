@@ -1,0 +1,228 @@
+//! A branch becomes a turn, and a run's events become a reply.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tabloom::chat::reply::{Progress, Stats, continuation, turn};
+use tabloom::chat::{Header, Id, Message, Speakers, Status, TextFile, Tree};
+use tabloom::engine::Error;
+use tabloom::engine::conversation::{self, Role};
+use tabloom::engine::llm::{Finish, Prompt, Reply, Usage};
+use tabloom::engine::run::{Event, EventKind, NodeInfo, SentRequest, Turn};
+
+fn line_of(messages: Vec<Message>) -> (Tree, Option<Id>) {
+    let (mut tree, mut last) = (Tree::default(), None::<Id>);
+    for (mut message, second) in messages.into_iter().zip(1..) {
+        let id = last.unwrap_or_default().successor(0, 0);
+        (message.id, message.sent_at) = (id, second * 1000);
+        tree.add(last.replace(id), message);
+    }
+    (tree, last)
+}
+
+fn transcript(turn: &Turn) -> Vec<String> {
+    let line = |it: &conversation::Message| format!("{}|{}", it.role.as_str(), it.content);
+    turn.messages.iter().map(line).collect()
+}
+
+fn with_speakers() -> Header {
+    let (user, assistant) = ("Ada".into(), "Bram".into());
+    Header {
+        speakers: Speakers { user, assistant },
+        ..Header::default()
+    }
+}
+
+fn event(path: &str, at: i64, kind: EventKind) -> Event {
+    let path = path.parse().unwrap();
+    Event { path, at, kind }
+}
+
+fn text(at: i64, piece: &str) -> Event {
+    let (call, text, reply) = (0, piece.to_owned(), true);
+    event("1", at, EventKind::Text { call, text, reply })
+}
+
+fn request(content: &str) -> Event {
+    let messages = vec![conversation::Message::new(Role::System, content)];
+    let request = Arc::new(SentRequest {
+        endpoint: String::new(),
+        model: "small".into(),
+        url: String::new(),
+        headers: Vec::new(),
+        body: String::new(),
+        system_prompt: Default::default(),
+        prompt: Default::default(),
+        sent: Prompt::Chat { messages },
+        context_size: None,
+        max_tokens: 0,
+    });
+    event("1", 0, EventKind::RequestBuilt { call: 0, request })
+}
+
+fn replied(text: &str, finish: Finish, tokens: Option<u64>) -> Event {
+    let answer = Reply {
+        finish,
+        usage: tokens.map(|completion_tokens| Usage {
+            prompt_tokens: 1,
+            completion_tokens,
+        }),
+        ..Reply::of_text(text)
+    };
+    event("", 0, EventKind::Replied { answer })
+}
+
+/// The reply after these events and then Stop.
+fn fold(header: &Header, mut reply: Message, events: &[Event]) -> Message {
+    let mut progress = Progress::new(header, reply.clone());
+    events.iter().for_each(|event| progress.apply(event));
+    progress.stop();
+    progress.write_to(&mut reply);
+    reply
+}
+
+fn fresh(events: &[Event]) -> Message {
+    fold(&Header::default(), Message::reply(), events)
+}
+
+#[test]
+fn a_turn_holds_the_system_prompt_files_and_times_but_no_reasoning_or_blank_reply() {
+    let mut question = Message::new(Role::User, "Sum it up");
+    let (name, text) = ("a.txt".into(), "one\n".into());
+    question.files.push(TextFile { name, text });
+    let mut answer = Message::new(Role::Assistant, "One.");
+    answer.reasoning = "secret".into();
+    let again = Message::new(Role::User, "Again");
+    let (tree, last) = line_of(vec![question, answer, Message::reply(), again]);
+    let header = Header {
+        system_prompt: "Be brief.".into(),
+        discussion_id: "talk".into(),
+        ..Header::default()
+    };
+    let turn = turn(&header, &tree, last);
+    let question = "user|<file name=\"a.txt\">\none\n</file>\n\nSum it up";
+    let expected = ["system|Be brief.", question, "assistant|One.", "user|Again"];
+    assert_eq!(transcript(&turn), expected);
+    let times: Vec<_> = turn.messages.iter().map(|it| it.sent_at).collect();
+    assert_eq!(times, [None, Some(1), Some(2), Some(4)]);
+    assert_eq!(turn.discussion_id.as_deref(), Some("talk"));
+}
+
+#[test]
+fn names_label_each_message_and_close_with_a_cue_unless_a_reply_is_continued() {
+    let said = [(Role::User, "Hi"), (Role::Assistant, "Good")];
+    let (tree, last) = line_of(said.map(|(role, text)| Message::new(role, text)).into());
+    let labelled = ["user|Ada: Hi", "assistant|Bram: Good", "assistant|Bram:"];
+    assert_eq!(transcript(&turn(&with_speakers(), &tree, last)), labelled);
+
+    let continued = continuation(&with_speakers(), &tree, tree.get(last.unwrap()).unwrap());
+    assert_eq!(transcript(&continued), ["user|Ada: Hi"]);
+    assert_eq!(continued.continue_from.as_deref(), Some("Bram: Good"));
+}
+
+#[test]
+fn think_blocks_and_the_cue_are_parted_from_the_answer() {
+    let cases = [
+        ("<think>\nplan\n</think>\n\nDone", "plan", "Done"),
+        (" <THINKING>a < b</Thinking>é", "a < b", "é"),
+        ("<think>never closed </thi", "never closed </thi", ""),
+        ("Use <think> tags</think>", "", "Use <think> tags</think>"),
+        ("<thin", "", "<thin"),
+        ("Bram: Hello", "", "Hello"),
+        ("Bram: <think>hm</think> Bram: Hello", "hm", "Hello"),
+        (" Bramble: jam", "", "Bramble: jam"),
+    ];
+    for (whole, reasoning, answer) in cases {
+        let reply = fold(&with_speakers(), Message::reply(), &[text(0, whole)]);
+        assert_eq!((&*reply.reasoning, &*reply.text), (reasoning, answer));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_cut_gives_the_same_reply(whole in "(<think>|</think>|<thinking>|</|Bram:|[ \né<a]){1,9}") {
+        let pieces: Vec<_> = whole.chars().map(|it| text(0, &it.to_string())).collect();
+        for header in [Header::default(), with_speakers()] {
+            let at_once = fold(&header, Message::reply(), &[text(0, &whole)]);
+            prop_assert_eq!(fold(&header, Message::reply(), &pieces), at_once);
+        }
+    }
+}
+
+#[test]
+fn a_reply_ends_as_its_run_did_and_keeps_its_text() {
+    let error = Error::config("broken");
+    let failed = Status::Failed(error.clone());
+    let cases = [
+        (replied("Part", Finish::Stop, None), Status::Complete),
+        (replied("Part", Finish::Length, None), Status::CutByLimit),
+        (event("", 0, EventKind::Failed { error }), failed),
+        (text(0, ""), Status::Stopped),
+    ];
+    for (last, status) in cases {
+        let reply = fresh(&[text(0, "Part"), last]);
+        assert_eq!((&*reply.text, reply.status), ("Part", status));
+    }
+}
+
+#[test]
+fn a_backup_starts_the_text_afresh() {
+    let reply = fresh(&[request(""), text(0, "Old"), request(""), text(0, "New")]);
+    assert_eq!((&*reply.text, &*reply.model), ("New", "small"));
+}
+
+#[test]
+fn a_continued_reply_adds_up_its_text_tokens_and_time() {
+    let stats = |reply: &Message| Stats::of(reply).unwrap().to_string();
+    let cut = replied("One two", Finish::Length, Some(10));
+    let first = fresh(&[text(0, "One"), text(500, " two"), cut]);
+    assert_eq!(stats(&first), "10 tokens · 20.0 tokens/s");
+
+    let rest = replied(" three", Finish::Stop, Some(5));
+    let events = [text(9000, " th"), text(9500, "ree"), rest];
+    let whole = fold(&with_speakers(), first, &events);
+    assert_eq!(whole.text, "One two three");
+    assert_eq!(stats(&whole), "15 tokens · 15.0 tokens/s");
+    assert_eq!(stats(&fresh(&[text(0, "One two")])), "~2 tokens");
+}
+
+#[test]
+fn a_system_prompt_that_no_request_holds_gets_a_note() {
+    let cases = [
+        ("Be brief.", "Rules: Be brief.", 0),
+        ("Be brief.", "Rules: none", 1),
+        ("[DiscussionId]x[/DiscussionId]", "Rules: none", 0),
+        ("", "Rules: none", 0),
+    ];
+    for (system_prompt, sent, notes) in cases {
+        let header = Header {
+            system_prompt: system_prompt.into(),
+            ..Header::default()
+        };
+        let events = [request(sent), replied("Ok", Finish::Stop, None)];
+        assert_eq!(fold(&header, Message::reply(), &events).notes.len(), notes);
+    }
+}
+
+#[test]
+fn only_nodes_at_work_count_as_running() {
+    let mut progress = Progress::new(&Header::default(), Message::reply());
+    for (path, title) in [("1", "Outer"), ("1/1", "Inner"), ("2", "Beside")] {
+        let node = NodeInfo {
+            title: title.into(),
+            node_type: "Standard".into(),
+            file: String::new(),
+            responder: false,
+            silent: false,
+            inputs: Vec::new(),
+        };
+        progress.apply(&event(path, 0, EventKind::NodeStarted(node)));
+    }
+    assert_eq!(progress.running(), ["Inner", "Beside"]);
+    let (output, given) = ("".into(), false);
+    progress.apply(&event("1/1", 0, EventKind::NodeFinished { output, given }));
+    assert_eq!(progress.running(), ["Outer", "Beside"]);
+}

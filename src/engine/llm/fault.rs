@@ -66,18 +66,15 @@ impl Fault {
     }
 
     pub fn into_error(self, to: Destination) -> Error {
-        let url = to.without_key(to.url);
+        // A query may hold a key.
+        let url = to.url.split('?').next().unwrap_or_default().to_owned();
         let connection = ErrorKind::Connection { url: url.clone() };
         let server = ErrorKind::Server { status: None };
         let quote = |text: &str| quote(&to.without_key(&provider_words(text)));
         let (kind, what) = match self {
             Self::Unreachable(HostError(why)) => (
                 connection,
-                format!(
-                    "could not be reached at {url}{} Check that the server is running, and that it \
-                     allows requests from this page (CORS).",
-                    quote(&why)
-                ),
+                format!("could not be reached at {url}{}", quote(&why)),
             ),
             Self::Broken(HostError(why)) => (
                 connection,

@@ -22,15 +22,17 @@ const USAGE_WAIT: Duration = Duration::from_secs(1);
 /// The body of an answer, from a server that may fall silent.
 pub struct Body<'a> {
     reads: LocalBoxStream<'static, Result<Vec<u8>, HostError>>,
-    content_type: String,
+    /// In lower case, without parameters.
+    media_type: String,
     watch: Watch<'a>,
 }
 
 impl<'a> Body<'a> {
     pub fn new(response: HttpResponse, watch: Watch<'a>) -> Self {
         let content_type = response.header("content-type").unwrap_or_default();
+        let media_type = content_type.split(';').next().unwrap_or_default();
         Self {
-            content_type: content_type.to_ascii_lowercase(),
+            media_type: media_type.trim().to_ascii_lowercase(),
             reads: response.body,
             watch,
         }
@@ -66,9 +68,9 @@ impl<'a> Body<'a> {
         on_read: &mut dyn FnMut(&Draft),
     ) -> Result<Draft, Fault> {
         let whole = if request.backend.endpoint.disable_streaming {
-            !self.content_type.starts_with("text/event-stream")
+            self.media_type != "text/event-stream"
         } else {
-            self.content_type.starts_with("application/json")
+            self.media_type == "application/json"
         };
         if whole {
             self.whole(request).await
@@ -171,7 +173,8 @@ impl Events {
         }
         let start = decode(&self.start);
         Fault::check(&start)?;
-        let began = self.draft.bytes() > 0 || start.is_empty() || start.contains("data:");
+        let has_event = start.lines().any(|line| line.starts_with("data:"));
+        let began = has_event || self.draft.bytes() > 0 || start.is_empty();
         Err(if began {
             Fault::Cut
         } else {

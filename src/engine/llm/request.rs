@@ -11,7 +11,7 @@ use crate::engine::config::Profile;
 use crate::engine::conversation::{Message, Role};
 
 /// What a node asks of a call, beside its prompt.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     /// Empty for none.
     pub preset: &'a str,

@@ -36,7 +36,10 @@ impl NodeRun {
 
         let mut failover = Failover::new(self.profile(), call.endpoint, call.options.preset)?;
         let (answer, reused) = loop {
-            let request = self.build(&call, number, &failover)?;
+            let request = match self.build(&call, number, &failover) {
+                Ok(request) => request,
+                Err(error) => return Err(failover.give_up(error)),
+            };
             if let Some((answer, reused)) = self.known_answer(&request) {
                 let reasoning = Some(answer.reasoning.clone()).filter(|text| !text.is_empty());
                 reasoning
@@ -80,9 +83,6 @@ impl NodeRun {
         let backend = failover.backend();
         let options = Options {
             preset: failover.preset(),
-            cleaning: crate::engine::llm::NodeCleaning {
-                ..call.options.cleaning
-            },
             ..call.options
         };
         let draft = (call.draft)(backend, &options)?;

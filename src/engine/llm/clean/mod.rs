@@ -14,7 +14,7 @@ const FRESH_STAMP: &str = "[Sent less than a minute ago]";
 const ASSISTANT_CUE: &str = "Assistant:";
 
 /// A node's part of the cleaning. The rest is the endpoint's and the user's.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct NodeCleaning<'a> {
     /// The first of these that the reply starts with is removed.
     pub prefixes: &'a [String],

@@ -1,7 +1,9 @@
 //! Reading JSON from servers that disagree on nearly every field.
 
 use std::borrow::Cow;
+use std::fmt;
 
+use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -30,13 +32,32 @@ impl<'a> Loose<'a> {
 
     /// Empty unless it is a string. One without escapes is not copied.
     pub fn text(self) -> Cow<'a, str> {
-        match self
-            .0
-            .and_then(|json| json.strip_prefix('"')?.strip_suffix('"'))
+        let json = self.0.unwrap_or_default();
+        match json
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
         {
-            Some(escaped) if escaped.contains('\\') => Cow::Owned(self.get().unwrap_or_default()),
+            Some(escaped) if escaped.contains('\\') => {
+                let text = serde_json::Deserializer::from_str(json).deserialize_bytes(LossyText);
+                Cow::Owned(text.unwrap_or_default())
+            }
             plain => Cow::Borrowed(plain.unwrap_or_default()),
         }
+    }
+}
+
+/// Reads a string as bytes, so that half a surrogate pair costs one character and not the text.
+struct LossyText;
+
+impl Visitor<'_> for LossyText {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(String::from_utf8_lossy(bytes).into_owned())
     }
 }
 

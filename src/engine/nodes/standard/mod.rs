@@ -74,9 +74,7 @@ impl Behaviour for Standard {
         async move {
             let conversation = node.conversation();
             let common = &node.node().common;
-            let removed = |cue: &&str| *cue == "Assistant:" && node.profile().user.cues_assistant();
-            let continues = node.continues_from().is_some();
-            let labels_speaker = common.group_chat && node.is_responder() && !continues;
+            let labels_speaker = common.group_chat && node.is_responder();
             let preset = node.resolve(&self.preset);
             let options = Options {
                 preset: &preset,
@@ -91,10 +89,8 @@ impl Behaviour for Standard {
                         &[]
                     },
                     strip_stamp: common.timestamps,
-                    speaker: conversation
-                        .cue()
-                        .filter(|cue| labels_speaker && !removed(cue)),
-                    continues,
+                    speaker: conversation.cue().filter(|_| labels_speaker),
+                    continues: node.continues_from().is_some(),
                 },
             };
             let call = Call {

@@ -1,0 +1,10 @@
+//! Calls to a model, through `Request` and `Client`. Single rules of the wire formats are cases in
+//! `tests/cases`; here is what a case cannot show: any cut of the bytes, time, and limits.
+
+mod addresses;
+mod calls;
+mod cleaning;
+mod rig;
+mod streams;
+#[path = "../support/mod.rs"]
+mod support;

@@ -7,9 +7,8 @@ use std::collections::BTreeMap;
 use futures::channel::oneshot;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen_futures::spawn_local;
 
-use super::Setup;
+use super::records::Records;
 use crate::browser::storage::{Table, namespaced};
 use crate::chat::record::Record;
 
@@ -37,6 +36,7 @@ struct Question {
 
 #[derive(Clone, Copy)]
 pub struct Access {
+    records: Records,
     grants: RwSignal<BTreeMap<String, Grant>>,
     /// Also kept in sessionStorage where that is on, so that they outlast a reload.
     tab_keys: RwSignal<TabKeys>,
@@ -51,10 +51,11 @@ impl Record for TabKeys {
 }
 
 impl Access {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(records: Records) -> Self {
         let kept = session().and_then(|session| session.get_item(&namespaced("keys")).ok()?);
         let tab_keys = kept.and_then(|text| TabKeys::decode(&text).ok());
         Self {
+            records,
             grants: RwSignal::default(),
             tab_keys: RwSignal::new(tab_keys.unwrap_or_default()),
             questions: RwSignal::default(),
@@ -62,10 +63,12 @@ impl Access {
     }
 
     pub(super) async fn load(self) {
-        let records = Table::Keys.list("").await.unwrap_or_default().into_iter();
-        let grants =
-            records.filter_map(|(origin, text)| Some((origin, Grant::decode(&text).ok()?)));
-        self.grants.set(grants.collect());
+        let decode = |(origin, text): (String, String)| {
+            let grant = self.records.decode(Table::Keys, &origin, &text)?;
+            Some((origin, grant))
+        };
+        let records = self.records.list(Table::Keys).await;
+        self.grants.set(records.into_iter().filter_map(decode).collect());
     }
 
     /// Reactive.
@@ -88,14 +91,14 @@ impl Access {
         let grant = Grant {
             key: key_in(KeyPlace::Stored),
         };
-        store(origin, Some(grant.encode()));
+        self.records.write(Table::Keys, vec![(origin.to_owned(), Some(grant.encode()))]);
         self.grants.write().insert(origin.to_owned(), grant);
     }
 
     /// Forgets the origin and its key.
     pub fn revoke(self, origin: &str) {
         self.set_tab_key(origin, None);
-        store(origin, None);
+        self.records.write(Table::Keys, vec![(origin.to_owned(), None)]);
         self.grants.write().remove(origin);
     }
 
@@ -136,15 +139,6 @@ impl Access {
         // Without sessionStorage the key lasts until a reload.
         _ = session().map(|session| session.set_item(&namespaced("keys"), &keys.encode()));
     }
-}
-
-fn store(origin: &str, record: Option<String>) {
-    let writes = vec![(origin.to_owned(), record)];
-    spawn_local(async move {
-        if let Err(error) = Table::Keys.write(writes).await {
-            Setup::get().save_error.set(Some(error.to_string()));
-        }
-    });
 }
 
 fn session() -> Option<web_sys::Storage> {

@@ -6,6 +6,7 @@ mod failure_help;
 mod host;
 mod model_picker;
 mod notices;
+mod records;
 mod state;
 mod workflow_select;
 

@@ -1,6 +1,8 @@
 use leptos::prelude::*;
 
 use super::Setup;
+use super::records::Unread;
+use crate::chat::record::Unreadable;
 use crate::ui::widgets::{Alert, Dialog};
 
 /// What the setup has to say on any screen: that it cannot be stored, or that a workflow wants to
@@ -10,24 +12,30 @@ pub fn SetupNotices() -> impl IntoView {
     let setup = Setup::get();
     let question = Memo::new(move |_| setup.access.question());
     let unsaved = move || {
-        let error = setup.save_error.get()?;
+        let error = setup.records.failure.get()?;
         let text = format!(
             "Changes to your setup are not being saved: {error} Export it under Workflows to keep them."
         );
         Some(view! { <Alert>{text}</Alert> })
     };
-    let unreadable = move || {
-        let records = setup.unreadable.read();
-        let lines = records
-            .iter()
-            .map(|(path, why)| format!("{path} is kept, but cannot be read: {why}."));
-        let text = lines.collect::<Vec<_>>().join("\n");
-        (!text.is_empty()).then(|| view! { <Alert>{text}</Alert> })
-    };
+    let unreadable = move || setup.records.unread.get().into_iter().map(unread_notice).collect_view();
     view! {
         {unsaved}
         {unreadable}
         {move || question.get().map(|origin| view! { <ContactQuestion origin /> })}
+    }
+    .into_any()
+}
+
+fn unread_notice(Unread { table, key, why }: Unread) -> AnyView {
+    let text = format!("The record of {key} cannot be read: {why}. It is kept as it is, so changes to it are not saved.");
+    let discard = move |_| Setup::get().records.discard(table, &key);
+    let is_damaged = matches!(why, Unreadable::Damaged(_));
+    view! {
+        <Alert>
+            <p>{text}</p>
+            {is_damaged.then(|| view! { <button class="small" on:click=discard>"Discard it"</button> })}
+        </Alert>
     }
     .into_any()
 }

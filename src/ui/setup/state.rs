@@ -1,6 +1,5 @@
 //! The setup's files as a signal: stored a record to a file, and kept in step with other tabs.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,8 +8,9 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::Access;
 use super::host::PageHost;
+use super::records::Records;
 use crate::browser::storage::{self, Subscription, Table};
-use crate::chat::record::{Record, Unreadable};
+use crate::chat::record::Record;
 use crate::chat::setup::{self, Change, Choice, Edits, HOME_USER, Server, StoredFile, servers};
 use crate::engine::Engine;
 use crate::engine::config::Files;
@@ -23,9 +23,7 @@ pub struct Setup {
     engine: StoredValue<Engine, LocalStorage>,
     choices: Memo<Vec<Choice>>,
     my_server: Memo<Option<Server>>,
-    /// The records that cannot be read, by path. They are left as they are.
-    pub(super) unreadable: RwSignal<BTreeMap<String, Unreadable>>,
-    pub(super) save_error: RwSignal<Option<String>>,
+    pub(super) records: Records,
 }
 
 thread_local! {
@@ -42,15 +40,8 @@ impl Setup {
     pub async fn load() {
         let setup = Self::get();
         OTHER_TABS.with(|_| {});
-        match Table::Setup.list("").await {
-            Ok(records) => setup.take_in(
-                records
-                    .into_iter()
-                    .map(|(path, text)| (path, Some(text)))
-                    .collect(),
-            ),
-            Err(error) => setup.save_error.set(Some(error.to_string())),
-        }
+        let records = setup.records.list(Table::Setup).await.into_iter();
+        setup.take_in(records.map(|(path, text)| (path, Some(text))).collect());
         setup.access.load().await;
     }
 
@@ -61,15 +52,15 @@ impl Setup {
     fn new() -> Self {
         let files = RwSignal::new(Arc::new(Edits::default().files()));
         let engine = Engine::new(Files::clone(&files.read_untracked()), Rc::new(PageHost));
+        let records = Records::default();
         Self {
-            access: Access::new(),
+            access: Access::new(records),
             files,
             edits: StoredValue::default(),
             engine: StoredValue::new_local(engine.with_user(HOME_USER)),
             choices: Memo::new(move |_| setup::choices(&files.read())),
             my_server: Memo::new(move |_| servers::my_server(&files.read())),
-            unreadable: RwSignal::default(),
-            save_error: RwSignal::default(),
+            records,
         }
     }
 
@@ -109,7 +100,8 @@ impl Setup {
         let changes = self.edits.write_value().edit(change);
         if !changes.is_empty() {
             self.publish();
-            spawn_local(self.store(changes));
+            let record = |Change { path, text }| (path, Some(StoredFile { text }.encode()));
+            self.records.write(Table::Setup, changes.into_iter().map(record).collect());
         }
     }
 
@@ -118,22 +110,6 @@ impl Setup {
         let engine = self.engine.get_value().with_files(files.clone());
         self.engine.set_value(engine);
         self.files.set(Arc::new(files));
-    }
-
-    async fn store(self, changes: Vec<Change>) {
-        let mut writes = Vec::new();
-        for Change { path, text } in changes {
-            match self.unreadable.read_untracked().get(&path) {
-                Some(Unreadable::Newer(_)) => {}
-                _ => writes.push((path, Some(StoredFile { text }.encode()))),
-            }
-        }
-        self.unreadable.update(|records| {
-            records.retain(|path, _| writes.iter().all(|(written, _)| written != path))
-        });
-        if let Err(error) = Table::Setup.write(writes).await {
-            self.save_error.set(Some(error.to_string()));
-        }
     }
 
     async fn read_again(self, paths: Vec<String>) {
@@ -148,13 +124,13 @@ impl Setup {
 
     fn take_in(self, records: Vec<(String, Option<String>)>) {
         for (path, record) in records {
-            match record.as_deref().map(StoredFile::decode) {
-                Some(Ok(StoredFile { text })) => {
-                    self.edits.write_value().extend([Change { path, text }])
-                }
-                Some(Err(why)) => _ = self.unreadable.write().insert(path, why),
-                None => self.edits.write_value().forget(&path),
-            }
+            let Some(record) = record else {
+                self.edits.write_value().forget(&path);
+                continue;
+            };
+            let stored = self.records.decode(Table::Setup, &path, &record);
+            let change = stored.map(|StoredFile { text }| Change { path, text });
+            self.edits.write_value().extend(change);
         }
         self.publish();
     }

@@ -68,7 +68,8 @@ impl Access {
             Some((origin, grant))
         };
         let records = self.records.list(Table::Keys).await;
-        self.grants.set(records.into_iter().filter_map(decode).collect());
+        self.grants
+            .set(records.into_iter().filter_map(decode).collect());
     }
 
     /// Reactive.
@@ -91,14 +92,16 @@ impl Access {
         let grant = Grant {
             key: key_in(KeyPlace::Stored),
         };
-        self.records.write(Table::Keys, vec![(origin.to_owned(), Some(grant.encode()))]);
+        self.records
+            .write(Table::Keys, vec![(origin.to_owned(), Some(grant.encode()))]);
         self.grants.write().insert(origin.to_owned(), grant);
     }
 
     /// Forgets the origin and its key.
     pub fn revoke(self, origin: &str) {
         self.set_tab_key(origin, None);
-        self.records.write(Table::Keys, vec![(origin.to_owned(), None)]);
+        self.records
+            .write(Table::Keys, vec![(origin.to_owned(), None)]);
         self.grants.write().remove(origin);
     }
 

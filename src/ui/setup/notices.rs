@@ -18,7 +18,15 @@ pub fn SetupNotices() -> impl IntoView {
         );
         Some(view! { <Alert>{text}</Alert> })
     };
-    let unreadable = move || setup.records.unread.get().into_iter().map(unread_notice).collect_view();
+    let unreadable = move || {
+        setup
+            .records
+            .unread
+            .get()
+            .into_iter()
+            .map(unread_notice)
+            .collect_view()
+    };
     view! {
         {unsaved}
         {unreadable}
@@ -28,7 +36,9 @@ pub fn SetupNotices() -> impl IntoView {
 }
 
 fn unread_notice(Unread { table, key, why }: Unread) -> AnyView {
-    let text = format!("The record of {key} cannot be read: {why}. It is kept as it is, so changes to it are not saved.");
+    let text = format!(
+        "The record of {key} cannot be read: {why}. It is kept as it is, so changes to it are not saved."
+    );
     let discard = move |_| Setup::get().records.discard(table, &key);
     let is_damaged = matches!(why, Unreadable::Damaged(_));
     view! {

@@ -54,6 +54,8 @@ impl Records {
     }
 
     fn forget(self, table: Table, key: &str) {
-        self.unread.write().retain(|it| it.table != table || it.key != key);
+        self.unread
+            .write()
+            .retain(|it| it.table != table || it.key != key);
     }
 }

@@ -101,7 +101,8 @@ impl Setup {
         if !changes.is_empty() {
             self.publish();
             let record = |Change { path, text }| (path, Some(StoredFile { text }.encode()));
-            self.records.write(Table::Setup, changes.into_iter().map(record).collect());
+            self.records
+                .write(Table::Setup, changes.into_iter().map(record).collect());
         }
     }
 

@@ -158,7 +158,7 @@ pub fn row(name: &str, about: &str, end: AnyView) -> AnyView {
     let (name, about) = (name.to_owned(), about.to_owned());
     view! {
         <li>
-            <div class="grow">{name} <p class="hint">{about}</p></div>
+            <div class="grow"><p>{name}</p> <p class="hint">{about}</p></div>
             {end}
         </li>
     }

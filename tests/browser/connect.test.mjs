@@ -1,0 +1,237 @@
+import assert from 'node:assert/strict';
+import { DARK, PHONE, ask, button, checkAccessibility, connect, eventually, link, messages, screenshot, send, test, textbox } from './support/index.mjs';
+import { chooseWorkflow, exportSetup, file, importFiles } from './support/setup.mjs';
+
+const OPEN = { 'access-control-allow-origin': '*', 'access-control-allow-headers': 'authorization, content-type', 'content-type': 'application/json' };
+const MODELS = { data: [{ id: 'first' }, { id: 'second' }] };
+const REPLY = { choices: [{ message: { content: 'Fine.' }, finish_reason: 'stop' }] };
+
+/** A request handler for an OpenAI-compatible server. What it does is read from `state` at each request. */
+const openAi = (state) => async (request, response) => {
+  const { key, models = MODELS, headers = OPEN, down, seen } = state;
+  if (down) return request.socket.destroy();
+  const answer = (status, body) => response.writeHead(status, headers).end(JSON.stringify(body));
+  if (request.method === 'OPTIONS') return answer(200);
+  const { authorization } = request.headers;
+  seen?.push({ url: request.url, authorization, body: Buffer.concat(await request.toArray()).toString() });
+  if (key && authorization !== `Bearer ${key}`) return answer(401, { error: { message: `Wrong key: ${authorization}` } });
+  if (request.url === '/v1/chat/completions') return answer(200, REPLY);
+  return request.url === '/v1/models' && models ? answer(200, models) : answer(404, {});
+};
+
+const alertWith = (page, text) => page.getByRole('alert').filter({ hasText: text }).waitFor();
+
+async function tryAddress(page, address) {
+  await textbox(page, 'Server address').fill(address);
+  await button(page, 'Connect').click();
+}
+
+async function typeKey(page, key) {
+  if (!(await page.getByLabel('API key').isVisible())) await page.getByText('Add a key, or name a model').click();
+  await page.getByLabel('API key').fill(key);
+}
+
+async function addServer(page, address, model) {
+  await link(page, 'Settings').click();
+  await tryAddress(page, address);
+  await page.getByText(`Your model is now ${model}.`).last().waitFor();
+}
+
+test('a first visit contacts nothing, and Connect alone opens a chat', async ({ page, site, mock }) => {
+  const requests = [];
+  page.on('request', (request) => requests.push(request.url()));
+  await button(page, 'Ollama').click();
+  assert.equal(await textbox(page, 'Server address').inputValue(), 'http://localhost:11434');
+  assert.equal(await page.getByRole('button', { name: 'Connect' }).count(), 1);
+  await checkAccessibility(page);
+  await screenshot(page, 'welcome');
+  assert.deepEqual(requests.filter((url) => !url.startsWith(site.url)), []);
+
+  await connect(page, mock.url);
+  assert.match(await (await ask(page, 'Hello')).innerText(), /Echo: Hello/);
+  assert.equal(mock.calls[0].body.model, 'mock-model');
+  await page.reload();
+  await ask(page, 'Again');
+  assert.equal(mock.calls[1].body.messages.length, 3);
+});
+
+test('the first screen fits a phone', { ...PHONE, ...DARK }, async ({ page }) => {
+  await button(page, 'Connect').click();
+  await alertWith(page, "Type the server's address");
+  await checkAccessibility(page);
+  await screenshot(page, 'welcome-phone');
+  assert.equal(await page.locator('.welcome').evaluate((it) => it.scrollWidth - it.clientWidth), 0);
+});
+
+test('every way to type an address connects, and leads to the same URLs', async ({ site, listen, newContext }) => {
+  const seen = [];
+  const host = new URL((await listen(openAi({ seen }))).url).host;
+  for (const typed of [host, `${host}/`, `${host}/v1`, `http://${host}/v1/`, ` http://${host}/v1/chat/completions `]) {
+    const page = await (await newContext()).newPage();
+    await page.goto(site.url);
+    await connect(page, typed);
+    await ask(page, 'Hello');
+    assert.deepEqual(seen.splice(0).map(({ url }) => url), ['/v1/models', '/api/version', '/v1/chat/completions'], typed);
+    await page.close();
+  }
+});
+
+test('a server that is down and one that refuses the origin get different remedies', async ({ page, site, listen }) => {
+  const state = { down: true };
+  const server = await listen(openAi(state));
+  const refusal = `OLLAMA_ORIGINS=${new URL(site.url).origin}`;
+  await tryAddress(page, server.url);
+  await alertWith(page, 'Start the server');
+  Object.assign(state, { down: false, headers: {} });
+  await button(page, 'Connect').click();
+  await alertWith(page, refusal);
+  await screenshot(page, 'welcome-cors');
+
+  state.headers = OPEN;
+  await connect(page, server.url);
+  state.headers = {};
+  await ask(page, 'Are you there?');
+  await alertWith(page, refusal);
+  state.down = true;
+  await ask(page, 'And now?');
+  await alertWith(page, 'Start the server');
+  await screenshot(page, 'chat-server-down');
+  assert.match((await messages(page).allInnerTexts()).join(), /Are you there\?.*And now\?/s);
+});
+
+test('an https page says why it cannot reach an http address on the network', { open: false }, async ({ page, context, site, allowOrigin }) => {
+  const [secure, lan] = ['https://tabloom.test', 'http://gpu-box.test:8080'];
+  [secure, lan].forEach(allowOrigin);
+  await context.route(`${lan}/**`, (route) => route.abort());
+  await context.route(`${secure}/**`, async (route) => {
+    const url = new URL(new URL(route.request().url()).pathname, site.url).href;
+    await route.fulfill({ response: await route.fetch({ url }) });
+  });
+  await page.goto(secure + new URL(site.url).pathname);
+  await tryAddress(page, lan);
+  await alertWith(page, /mixed content.*over https/s);
+});
+
+test('a server with no model list takes a typed name', async ({ page, listen }) => {
+  const seen = [];
+  await tryAddress(page, (await listen(openAi({ models: null, seen }))).url);
+  await alertWith(page, 'lists no models');
+  await textbox(page, 'Model name').fill('my-own');
+  await button(page, 'Connect').click();
+  await ask(page, 'Hello');
+  assert.equal(JSON.parse(seen.at(-1).body).model, 'my-own');
+});
+
+test('a key reaches only its origin, and no error or export', async ({ page, listen, mock }) => {
+  const state = { key: 'sk-typed-secret', seen: [] };
+  const server = await listen(openAi(state));
+  await tryAddress(page, server.url);
+  await alertWith(page, 'needs an API key');
+  await typeKey(page, state.key);
+  await connect(page, server.url);
+  await page.reload();
+  assert.match(await (await ask(page, 'Hello')).innerText(), /Fine\./);
+
+  state.key = 'changed';
+  await ask(page, 'Again');
+  await alertWith(page, /Wrong key: Bearer \[key\].*valid key/s);
+  assert.doesNotMatch(await page.evaluate(() => document.body.innerHTML + JSON.stringify(localStorage)), /sk-typed/);
+
+  await addServer(page, mock.url, 'mock-model');
+  await checkAccessibility(page);
+  await screenshot(page, 'settings-servers');
+  await chooseWorkflow(page, 'Plain');
+  await ask(page, 'Hello');
+  assert.doesNotMatch(JSON.stringify(mock.calls), /sk-typed/);
+  assert.doesNotMatch(Object.values(await exportSetup(page)).join(), /sk-typed/);
+  assert.match(Object.values(await exportSetup(page, { keys: true })).join(), /sk-typed/);
+});
+
+test('a key for this tab outlasts a reload, and is unknown to other tabs', async ({ page, context, site, mock }) => {
+  await typeKey(page, 'sk-tab');
+  await page.getByLabel('Keep it for this tab only').check();
+  await connect(page, mock.url);
+  await page.reload();
+  await ask(page, 'Here');
+  const other = await context.newPage();
+  await other.goto(site.url);
+  await button(other, 'New chat').click();
+  await ask(other, 'There');
+  assert.deepEqual(mock.calls.map(({ headers }) => headers.authorization), ['Bearer sk-tab', undefined]);
+});
+
+test('Anthropic gets its key and its opt-in header', async ({ page, context, allowOrigin }) => {
+  const seen = [];
+  allowOrigin('https://api.anthropic.com');
+  await context.route('https://api.anthropic.com/**', (route) => {
+    const request = route.request();
+    seen.push([new URL(request.url()).pathname, ...['x-api-key', 'authorization', 'anthropic-dangerous-direct-browser-access'].map((name) => request.headers()[name])]);
+    return route.fulfill({ headers: OPEN, json: request.method() === 'GET' ? MODELS : { content: [{ type: 'text', text: 'Fine.' }] } });
+  });
+  await button(page, 'Anthropic').click();
+  await page.getByLabel('API key').fill('sk-ant');
+  await button(page, 'Connect').click();
+  assert.match(await (await ask(page, 'Hello')).innerText(), /Fine\./);
+  assert.deepEqual(seen, ['/v1/models', '/v1/messages'].map((path) => [path, 'sk-ant', undefined, 'true']));
+});
+
+test('the model and its samplers are changed from the chat, and other tabs follow', async ({ page, context, site, listen, mock }) => {
+  const seen = [];
+  const other = await context.newPage();
+  await other.goto(site.url);
+  await connect(page, (await listen(openAi({ seen }))).url);
+  await addServer(page, mock.url, 'mock-model');
+  await link(page, 'Chat').click();
+  await button(page, 'Model: mock-model').click();
+  await page.getByRole('spinbutton', { name: 'Top K' }).waitFor();
+  await checkAccessibility(page);
+  await screenshot(page, 'model-picker');
+  await page.getByRole('combobox', { name: 'Model' }).selectOption('second');
+  await page.getByRole('spinbutton', { name: 'Top K' }).waitFor({ state: 'detached' });
+  for (const [name, value] of [['Temperature', '0.25'], ['Reply limit', '777']]) {
+    await page.getByRole('spinbutton', { name }).fill(value);
+    await page.keyboard.press('Tab');
+  }
+  await page.keyboard.press('Escape');
+  await ask(page, 'Hello');
+  const { model, temperature, max_tokens } = JSON.parse(seen.at(-1).body);
+  assert.deepEqual([model, temperature, max_tokens], ['second', 0.25, 777]);
+  await button(other, 'Model: second').waitFor();
+});
+
+test('the stand-in runs every sample with no network', async ({ page, context }) => {
+  await button(page, 'Try it with no model').click();
+  await textbox(page, 'Message').waitFor();
+  const samples = await page.getByRole('combobox', { name: 'Workflow' }).getByRole('option').allTextContents();
+  assert.ok(samples.length >= 4);
+  await context.route('http://*.invalid/**', () => assert.fail('the stand-in sent a request'));
+  for (const sample of samples) {
+    await chooseWorkflow(page, sample);
+    assert.match(await (await ask(page, 'Why is the sky blue?')).innerText(), /Stand-in, not a model/, sample);
+    assert.equal(await page.getByRole('alert').count(), 0, sample);
+  }
+  await screenshot(page, 'stand-in');
+});
+
+test('an imported workflow asks before it first contacts a host', async ({ page, mock, startMock }) => {
+  const stranger = await startMock();
+  await typeKey(page, 'sk-typed');
+  await connect(page, mock.url);
+  const endpoint = { endpoint: stranger.url, apiTypeConfigFileName: 'Open-AI-API', apiKey: 'sk-file' };
+  await importFiles(page, [file('Far.json', endpoint), file('Visit.json', [{ endpointName: 'Far' }])]);
+  await chooseWorkflow(page, 'Visit');
+  await send(page, 'Hello');
+  await page.getByRole('dialog').getByText(stranger.url).waitFor();
+  await checkAccessibility(page);
+  await screenshot(page, 'contact-question');
+  await button(page, 'Refuse').click();
+  await alertWith(page, 'you did not allow');
+  assert.equal(stranger.calls.length, 0);
+
+  await send(page, 'Again');
+  await button(page, 'Allow').click();
+  await eventually(async () => assert.match(await messages(page).last().innerText(), /Echo: Again/));
+  await page.reload();
+  await ask(page, 'Once more');
+  assert.deepEqual(stranger.calls.map(({ headers }) => headers.authorization), ['Bearer sk-file', 'Bearer sk-file']);
+});

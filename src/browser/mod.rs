@@ -3,6 +3,8 @@
 pub mod clock;
 pub mod http;
 #[cfg(feature = "ui")]
+pub mod in_tab;
+#[cfg(feature = "ui")]
 pub mod lazy;
 #[cfg(feature = "ui")]
 pub mod network;

@@ -1,5 +1,6 @@
 //! What the page knows that needs no browser: chats, the way they are stored, and their export.
 
+pub mod gguf;
 mod header;
 mod id;
 pub mod library;

@@ -2,6 +2,7 @@
 
 mod app;
 pub mod chat;
+mod in_tab;
 pub mod markdown;
 pub mod route;
 pub mod settings;

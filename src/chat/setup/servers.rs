@@ -194,6 +194,11 @@ pub fn connect(files: &mut Files, mut server: Server) {
 
 /// Saves a server's settings, and makes its model the user's.
 pub fn choose(files: &mut Files, server: &Server) {
+    save(files, server);
+    make_mine(files, server);
+}
+
+fn save(files: &mut Files, server: &Server) {
     let before = named(files, &server.name);
     json_file::update(files, &path_of(&server.name), &|endpoint| {
         json_file::set(endpoint, json!(server));
@@ -201,7 +206,6 @@ pub fn choose(files: &mut Files, server: &Server) {
     if let Some(before) = before {
         move_followers(files, &server.name, &before, server);
     }
-    make_mine(files, server);
 }
 
 fn make_mine(files: &mut Files, server: &Server) {
@@ -229,6 +233,21 @@ pub fn remove(files: &mut Files, name: &str) {
     files.remove(&path_of(name));
     if was_mine && let Some(next) = all(files).first() {
         make_mine(files, next);
+    }
+}
+
+/// Takes a model off a server's list. Another takes its place, and the last takes the server along.
+pub fn drop_model(files: &mut Files, mut server: Server, name: &str) {
+    server.models.retain(|model| model.name != name);
+    let Some(next) = server.models.first().cloned() else {
+        return remove(files, &server.name);
+    };
+    if server.model == name {
+        server.pick_model(&next.name);
+    }
+    save(files, &server);
+    if my_server(files).is_some_and(|mine| mine.name == server.name) {
+        make_mine(files, &server);
     }
 }
 

@@ -10,8 +10,8 @@ use leptos::prelude::untrack;
 use serde_json::json;
 
 use super::Setup;
-use crate::browser::{clock, network};
-use crate::chat::setup::{Address, STAND_IN_ADDRESS, stand_in};
+use crate::browser::{clock, in_tab, network};
+use crate::chat::setup::{Address, IN_TAB_ADDRESS, STAND_IN_ADDRESS, stand_in};
 use crate::engine::Host;
 use crate::engine::host::{HostError, HttpRequest, HttpResponse};
 use crate::engine::openai::json_response;
@@ -43,6 +43,7 @@ async fn send(request: HttpRequest) -> Result<HttpResponse, HostError> {
     let address = Address::of_url(&request.url).map_err(HostError)?;
     match address.origin().as_str() {
         STAND_IN_ADDRESS => Ok(stand_in::respond(&request)),
+        IN_TAB_ADDRESS => Ok(in_tab::send(request).await),
         origin => send_out(request, &address, origin).await,
     }
 }

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::in_tab::InTabModel;
 use super::setup::{ConnectForm, Setup};
 use super::widgets::Icon;
 use crate::chat::setup::Server;
@@ -34,7 +35,9 @@ pub fn WaysIn(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
             <Way icon=Icon::Server title="Use a server" about="One on your machine, or a service that you have a key for.">
                 <ConnectForm on_connected=on_ready />
             </Way>
-            // The in-tab model goes here, as one more Way.
+            <Way icon=Icon::Chip title="Run a model in this tab" about="A small model, kept in this browser. Slower than a server, and nothing leaves your machine.">
+                <InTabModel on_ready />
+            </Way>
             <Way icon=Icon::Eye title="Look around first" about="A stand-in shows each prompt in place of an answer, so every sample runs with no network.">
                 <div>
                     <button on:click=use_stand_in>"Try it with no model"</button>

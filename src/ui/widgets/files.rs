@@ -36,6 +36,16 @@ pub async fn read_bytes(file: &File) -> Result<Vec<u8>, String> {
     }
 }
 
+/// As a file manager shows it: `12 kB`, `491 MB`, `1.1 GB`.
+pub fn byte_size(bytes: u64) -> String {
+    match bytes {
+        ..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
+        1_000_000..10_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        10_000_000..1_000_000_000 => format!("{} MB", bytes / 1_000_000),
+        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+    }
+}
+
 /// Saves `bytes` as a file.
 pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
     if start_download(name, media_type, bytes).is_err() {

@@ -1,0 +1,118 @@
+//! The one model that is in memory, and the queue of those who want it.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use futures::lock::Mutex;
+use wasm_bindgen::prelude::*;
+use web_sys::{AbortSignal, Blob};
+
+use super::cache;
+use crate::browser::http::{AbortOnDrop, host_error};
+use crate::browser::lazy;
+use crate::chat::gguf::CONTEXT;
+
+#[wasm_bindgen]
+extern "C" {
+    type Runner;
+    #[wasm_bindgen(catch, method)]
+    async fn load(
+        this: &Runner,
+        file: &Blob,
+        context: usize,
+        unload: &AbortSignal,
+    ) -> Result<JsValue, JsValue>;
+
+    #[derive(Clone)]
+    type Model;
+    #[wasm_bindgen(method, getter)]
+    fn context(this: &Model) -> usize;
+    #[wasm_bindgen(method, getter)]
+    fn crashed(this: &Model) -> bool;
+    #[wasm_bindgen(catch, method)]
+    async fn complete(
+        this: &Model,
+        body: &str,
+        emit: &JsValue,
+        cancel: &AbortSignal,
+    ) -> Result<(), JsValue>;
+}
+
+struct Running {
+    name: String,
+    model: Model,
+    _unload: AbortOnDrop,
+}
+
+thread_local! {
+    static RUNNING: RefCell<Option<Running>> = const { RefCell::new(None) };
+}
+
+/// Held for a whole call or load. Runs of several chats share the model.
+static TURN: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
+
+/// Puts a model in the place of the one in memory, and gives its context size.
+pub async fn start(name: &str, file: &Blob) -> Result<usize, String> {
+    let _turn = TURN.lock().await;
+    Ok(load(name, file).await?.context())
+}
+
+/// Frees the model's memory, if it is the one that runs. A call that is under way fails.
+pub fn stop(name: &str) {
+    RUNNING.with_borrow_mut(|running| running.take_if(|running| running.name == name));
+}
+
+/// Answers the body of an OpenAI chat request. `emit` gets each chunk, or the whole reply, as JSON.
+pub(super) async fn complete(
+    name: &str,
+    body: &str,
+    emit: impl Fn(String) + 'static,
+    cancel: &AbortSignal,
+) -> Result<(), String> {
+    let _turn = TURN.lock().await;
+    if cancel.aborted() {
+        return Ok(());
+    }
+    let model = ready(name).await?;
+    let emit = Closure::<dyn Fn(String)>::new(emit);
+    let outcome = model.complete(body, emit.as_ref(), cancel).await;
+    outcome.map_err(|thrown| format!("{name} failed in this tab: {}", host_error(thrown)))
+}
+
+/// After a reload, a crash or a change of model, this loads it from the cache.
+async fn ready(name: &str) -> Result<Model, String> {
+    let running = RUNNING.with_borrow(|running| {
+        let usable = |running: &&Running| running.name == name && !running.model.crashed();
+        running
+            .as_ref()
+            .filter(usable)
+            .map(|running| running.model.clone())
+    });
+    if let Some(model) = running {
+        return Ok(model);
+    }
+    let file = cache::get(name).await.ok_or_else(|| {
+        format!("{name} is not stored in this browser. Add it in Settings, under Run a model in this tab.")
+    })?;
+    load(name, &file).await
+}
+
+async fn load(name: &str, file: &Blob) -> Result<Model, String> {
+    let runner: Runner = lazy::import("wllama").await?;
+    // Two models may not fit in memory.
+    RUNNING.take();
+    let unload = AbortOnDrop::new();
+    let model = runner.load(file, CONTEXT, &unload.signal()).await.map_err(|thrown| {
+        format!(
+            "{name} did not start ({}). The file may be damaged, or too large for this device. Get it again, or choose a smaller model.",
+            host_error(thrown)
+        )
+    })?;
+    let model: Model = model.unchecked_into();
+    RUNNING.set(Some(Running {
+        name: name.to_owned(),
+        model: model.clone(),
+        _unload: unload,
+    }));
+    Ok(model)
+}

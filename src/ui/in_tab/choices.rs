@@ -1,0 +1,98 @@
+//! The models to choose from: those that are stored, a short list, an address or a file.
+
+use leptos::prelude::*;
+
+use super::job::Job;
+use super::model_row;
+use crate::browser::in_tab::cache::Stored;
+use crate::chat::gguf::{SUGGESTIONS, Suggestion, model_name};
+use crate::chat::setup::IN_TAB_ADDRESS;
+use crate::ui::setup::Setup;
+use crate::ui::widgets::{Icon, IconButton, byte_size, is_enter, picked_files};
+
+#[component]
+pub fn Choices(address: RwSignal<String>, on_ready: Callback<()>) -> impl IntoView {
+    let job = Job::get();
+    let rows = move || {
+        let stored = job.stored.get();
+        let is_new = |suggestion: &&Suggestion| {
+            let name = suggestion.url.rsplit('/').next().map(model_name);
+            stored.iter().all(|model| Some(model.name.as_str()) != name)
+        };
+        let suggested = SUGGESTIONS.iter().filter(is_new);
+        let suggested = suggested.map(|model| suggested_row(model, on_ready));
+        let stored = stored.iter().map(|model| stored_row(model, on_ready));
+        stored.chain(suggested).collect_view()
+    };
+    let look_up = move || job.offer_address(address.get_untracked());
+    let pick = move |event| {
+        if let Some(file) = picked_files(&event).pop() {
+            job.offer_file(file);
+        }
+    };
+    view! {
+        <div class="model-rows">{rows}</div>
+        <div class="row">
+            <input
+                class="grow"
+                type="url"
+                aria-label="Model URL"
+                placeholder="Or the URL of a .gguf file"
+                bind:value=address
+                on:keydown=move |key| if is_enter(&key) { look_up() }
+            />
+            <button on:click=move |_| look_up()>"Look up"</button>
+            <label class="button">
+                {Icon::Folder.view()}
+                "Open a GGUF file"
+                <input type="file" class="visually-hidden" on:change=pick />
+            </label>
+        </div>
+    }
+    .into_any()
+}
+
+fn suggested_row(model: &'static Suggestion, on_ready: Callback<()>) -> AnyView {
+    let button = view! {
+        <button
+            aria-label=format!("Download {}", model.title)
+            on:click=move |_| Job::get().add_suggestion(model.url, on_ready)
+        >
+            {Icon::Download.view()}
+            "Download"
+        </button>
+    };
+    let size = byte_size(model.bytes);
+    let details = format!("About {size} from Hugging Face. {}.", model.about);
+    model_row(model.title.to_owned(), details, button.into_any())
+}
+
+fn stored_row(model: &Stored, on_ready: Callback<()>) -> AnyView {
+    let name = StoredValue::new(model.name.clone());
+    let use_it = move || {
+        let mine = Setup::get().my_server();
+        if mine.is_some_and(|mine| mine.address == IN_TAB_ADDRESS && mine.model == name.get_value())
+        {
+            return view! { <span class="badge accent">"In use"</span> }.into_any();
+        }
+        view! {
+            <button
+                aria-label=format!("Use {}", name.get_value())
+                on:click=move |_| Job::get().use_stored(name.get_value(), on_ready)
+            >
+                "Use"
+            </button>
+        }
+        .into_any()
+    };
+    let buttons = view! {
+        {use_it}
+        <IconButton
+            icon=Icon::Trash
+            label=format!("Delete {}", model.name)
+            on_click=move || Job::get().delete(name.get_value())
+        />
+    };
+    let details = format!("{}, stored in this browser", byte_size(model.bytes));
+    model_row(model.name.clone(), details, buttons.into_any())
+}

@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { ask, button, checkAccessibility, DARK, eventually, link, messages, PHONE, screenshot, send, test, textbox } from './support/index.mjs';
+import { tinyModel } from './support/tiny-model.mjs';
+
+const CORS = { 'access-control-allow-origin': '*' };
+const MEGABYTE = 1_000_000;
+const padded = (bytes) => Buffer.concat([tinyModel()], bytes);
+
+const openFile = (page, name, buffer) => page.getByLabel('Open a GGUF file').setInputFiles({ name, buffer, mimeType: 'application/octet-stream' });
+
+async function lookUp(page, url) {
+  await textbox(page, 'Model URL').fill(url);
+  await button(page, 'Look up').click();
+}
+
+async function useFile(page, name, buffer) {
+  await openFile(page, name, buffer);
+  await button(page, 'Use this file').click();
+}
+
+/** The number of files in each cache. */
+const cached = (page) =>
+  page.evaluate(async () => {
+    const count = async (name) => [name, (await (await caches.open(name)).keys()).length];
+    return Object.fromEntries(await Promise.all((await caches.keys()).map(count)));
+  });
+const holding = (files) => ({ 'tabloom:/some/path/:models': files });
+
+/** A host that sends half of its file at once, and the rest when told to. */
+async function slowHost(listen, file) {
+  const responses = [];
+  const { url } = await listen((_, response) => {
+    responses.push(response);
+    response.writeHead(200, { ...CORS, 'content-length': file.length, 'cache-control': 'no-store' }).write(file.subarray(0, file.length / 2));
+  });
+  return { url: `${url}/My%20model.gguf`, responses, finish: () => responses.at(-1).end(file.subarray(file.length / 2)) };
+}
+
+test('a model from a URL shows its size, then its progress, and answers, also after a reload', async ({ page, listen, site }) => {
+  const loaded = [];
+  page.on('request', (request) => request.url().includes('wllama') && loaded.push(request.url()));
+  await page.reload();
+  await page.getByText(/About 500 MB/).waitFor();
+  const host = await slowHost(listen, padded(40 * MEGABYTE));
+  await lookUp(page, host.url);
+  await page.getByText('40 MB', { exact: true }).waitFor();
+  await eventually(() => assert.ok(host.responses[0].closed, 'looking stops after the first bytes'));
+  await button(page, 'Download').click();
+  await page.getByText('20 MB of 40 MB').waitFor();
+  await eventually(async () => assert.equal(await page.getByRole('progressbar').evaluate((bar) => bar.position), 0.5));
+  await checkAccessibility(page);
+  await screenshot(page, 'in-tab-progress');
+  assert.deepEqual(loaded, []);
+
+  host.finish();
+  await (await ask(page, 'Hello')).getByText('loom loom').waitFor();
+  await page.reload();
+  await messages(page).nth(1).waitFor();
+  await (await ask(page, 'Again')).getByText('loom loom').waitFor();
+  assert.equal(host.responses.length, 2);
+  assert.ok(loaded.length > 0 && loaded.every((url) => url.startsWith(site.url)));
+});
+
+test('Cancel ends a download, and one that breaks off says so; neither is kept', async ({ page, listen }) => {
+  const host = await slowHost(listen, padded(4 * MEGABYTE));
+  const downloadHalf = async () => {
+    await lookUp(page, host.url);
+    await button(page, 'Download').click();
+    await eventually(async () => assert.equal(await page.getByRole('progressbar').evaluate((bar) => bar.position), 0.5));
+  };
+  await downloadHalf();
+  await button(page, 'Cancel').click();
+  await eventually(() => assert.ok(host.responses.at(-1).closed));
+  await downloadHalf();
+  host.responses.at(-1).destroy();
+  await page.getByRole('alert').getByText(/broke off/).waitFor();
+  assert.deepEqual(await cached(page), holding(0));
+});
+
+test('local files survive a reload, can be switched between, and can be deleted', async ({ page }) => {
+  await useFile(page, 'first.GGUF', tinyModel('warp'));
+  await textbox(page, 'Message').waitFor();
+  await link(page, 'Settings').click();
+  await useFile(page, 'second.gguf', tinyModel('weft'));
+  await button(page, 'Use first').waitFor();
+  await button(page, 'Delete second').waitFor();
+  await page.reload();
+  await button(page, 'Use first').scrollIntoViewIfNeeded();
+  await screenshot(page, 'in-tab-settings');
+  await link(page, 'Chat').click();
+  await (await ask(page, 'Hello')).getByText('weft weft').waitFor();
+  assert.deepEqual(await cached(page), holding(2));
+
+  await link(page, 'Settings').click();
+  await button(page, 'Delete second').click();
+  await page.getByText('In use', { exact: true }).waitFor();
+  await eventually(async () => assert.deepEqual(await cached(page), holding(1)));
+  await link(page, 'Chat').click();
+  await messages(page).nth(1).waitFor();
+  await (await ask(page, 'Again')).getByText('warp warp').waitFor();
+
+  await link(page, 'Settings').click();
+  await button(page, 'Delete first').click();
+  await eventually(async () => assert.deepEqual(await cached(page), holding(0)));
+});
+
+test('a model that the browser has cleared is named, with the remedy', async ({ page }) => {
+  await useFile(page, 'tiny.gguf', tinyModel());
+  await ask(page, 'Hello');
+  await page.evaluate(() => caches.delete('tabloom:/some/path/:models'));
+  await page.reload();
+  await send(page, 'Again');
+  await page.getByRole('alert').getByText(/tiny is not stored in this browser\. Add it in Settings/).waitFor();
+});
+
+test('with no cache the model still runs, and the page says that it is not kept', async ({ page }) => {
+  await page.addInitScript(() => Object.defineProperty(window, 'caches', { value: undefined }));
+  await page.reload();
+  await useFile(page, 'tiny.gguf', tinyModel());
+  await page.getByText(/would not store tiny/).waitFor();
+  await (await ask(page, 'Hello')).getByText('loom loom').waitFor();
+});
+
+test('a browser without JSPI gets the compatible build from the site', async ({ page, context, site }) => {
+  await page.addInitScript(() => delete WebAssembly.Suspending);
+  await page.reload();
+  const compatible = context.waitForEvent('request', (request) => request.url() === `${site.url}lazy/wllama/compat/wllama.js`);
+  await useFile(page, 'tiny.gguf', tinyModel());
+  await compatible;
+  await (await ask(page, 'Hello')).getByText('loom loom').waitFor();
+});
+
+test('what is no model is refused, with the cause', { ...DARK, ...PHONE }, async ({ page, listen, downServer }) => {
+  const refused = (cause) => page.getByRole('alert').getByText(cause).waitFor();
+  const host = await listen((request, response) => {
+    if (request.url === '/page.gguf') return response.writeHead(200, CORS).end('<!doctype html>');
+    if (request.url === '/huge.gguf') return response.writeHead(200, { ...CORS, 'content-length': 3e9 }).write('GGUF');
+    response.writeHead(404, CORS).end();
+  });
+  const addresses = [
+    ['model.gguf', /whole address/],
+    [`${host.url}/page.gguf`, /page\.gguf is not a GGUF model/],
+    [`${host.url}/huge.gguf`, /huge\.gguf is larger than the 2 GB/],
+    [`${host.url}/gone.gguf`, /status 404 for gone\.gguf/],
+    [`${(await downServer()).url}/a.gguf`, /cannot be reached/],
+  ];
+  for (const [address, cause] of addresses) {
+    await lookUp(page, address);
+    await refused(cause);
+    assert.equal(await textbox(page, 'Model URL').inputValue(), address);
+  }
+  const files = [
+    ['notes.gguf', Buffer.from('Some notes'), /notes\.gguf is not a GGUF model/],
+    ['empty.gguf', Buffer.alloc(0), /empty\.gguf is not a GGUF model/],
+    ['big-00001-of-00003.gguf', tinyModel(), /one part of a split model/],
+  ];
+  for (const [name, buffer, cause] of files) {
+    await openFile(page, name, buffer);
+    await refused(cause);
+  }
+  await useFile(page, 'cut.gguf', tinyModel().subarray(0, 20_000));
+  await refused(/cut did not start/);
+  await button(page, 'Delete cut').scrollIntoViewIfNeeded();
+  await checkAccessibility(page);
+  await screenshot(page, 'in-tab-refused');
+});

@@ -1,0 +1,49 @@
+// A GGUF model of a few kilobytes that llama.cpp really runs. Whatever it is asked, it says one word over and over.
+const [U32, I32, F32, STRING, ARRAY] = [4, 5, 6, 8, 9];
+const WIDTH = 32;
+const ALIGNMENT = 32;
+
+const bytesOf = (Type, values) => Buffer.from(Type.from(values).buffer);
+const u32 = (value) => bytesOf(Uint32Array, [value]);
+const u64 = (value) => bytesOf(BigUint64Array, [BigInt(value)]);
+const string = (text) => Buffer.concat([u64(Buffer.byteLength(text)), Buffer.from(text)]);
+const padded = (bytes) => Buffer.concat([bytes], Math.ceil(bytes.length / ALIGNMENT) * ALIGNMENT);
+const encode = { [U32]: u32, [I32]: u32, [F32]: (value) => bytesOf(Float32Array, [value]), [STRING]: string };
+
+function field(key, type, value) {
+  const rest = Array.isArray(value) ? [u32(ARRAY), u32(type), u64(value.length), ...value.map(encode[type])] : [u32(type), encode[type](value)];
+  return Buffer.concat([string(key), ...rest]);
+}
+
+export function tinyModel(word = 'loom') {
+  const byteTokens = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`);
+  const tokens = ['<unk>', '<s>', '</s>', ...byteTokens, `▁${word}`];
+  const fields = [
+    field('general.architecture', STRING, 'llama'),
+    field('llama.context_length', U32, 8192),
+    field('llama.embedding_length', U32, WIDTH),
+    field('llama.feed_forward_length', U32, WIDTH),
+    field('llama.block_count', U32, 1),
+    field('llama.attention.head_count', U32, 1),
+    field('llama.attention.layer_norm_rms_epsilon', F32, 1e-5),
+    field('tokenizer.ggml.model', STRING, 'llama'),
+    field('tokenizer.ggml.tokens', STRING, tokens),
+    field('tokenizer.ggml.token_type', I32, [2, 3, 3, ...byteTokens.map(() => 6), 1]),
+  ];
+  // Every token has the same embedding, the block adds nothing, and only the word's output row is not zero.
+  const vocabulary = [WIDTH, tokens.length];
+  const tensors = [
+    ['token_embd', vocabulary, () => 1],
+    ['output', vocabulary, (at) => (at >= WIDTH * (tokens.length - 1) ? 4 : 0)],
+    ...['output_norm', 'blk.0.attn_norm', 'blk.0.ffn_norm'].map((name) => [name, [WIDTH], () => 1]),
+    ...['attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_gate', 'ffn_up', 'ffn_down'].map((name) => [`blk.0.${name}`, [WIDTH, WIDTH], () => 0]),
+  ];
+  const header = [Buffer.from('GGUF'), u32(3), u64(tensors.length), u64(fields.length), ...fields];
+  let data = Buffer.alloc(0);
+  for (const [name, shape, weight] of tensors) {
+    header.push(string(`${name}.weight`), u32(shape.length), ...shape.map(u64), u32(0), u64(data.length));
+    const weights = Array.from({ length: shape.reduce((a, b) => a * b) }, (_, at) => weight(at));
+    data = padded(Buffer.concat([data, bytesOf(Float32Array, weights)]));
+  }
+  return Buffer.concat([padded(Buffer.concat(header)), data]);
+}

@@ -1,0 +1,66 @@
+// Runs a GGUF model with wllama, from files of this site.
+import { type CacheManager, type ChatCompletionParams, LogLevel, Wllama, WllamaRuntimeError } from '@wllama/wllama';
+
+/** The worker notices a cancelled call between two batches of the prompt. */
+const BATCH_TOKENS = 64;
+
+const asset = (name: string) => new URL(`wllama/${name}`, import.meta.url).href;
+const ignore = () => {};
+
+/** wllama's errors seldom say what llama.cpp objected to. Its log does. */
+let complaints: string[] = [];
+
+function complain(line: unknown): void {
+  if (typeof line === 'string' && !line.startsWith('Stack trace')) complaints.push(line.trim());
+}
+
+/** Aborting `unload` ends the worker, during the load or after it. */
+export async function load(file: Blob, context: number, unload: AbortSignal): Promise<Model> {
+  const wllama = new Wllama(
+    { default: asset('wllama.wasm') },
+    {
+      logger: { debug: ignore, log: ignore, warn: complain, error: complain },
+      // wllama's cache goes unused, and making it throws on a page served over plain http.
+      cacheManager: {} as CacheManager,
+    },
+  );
+  // The default for browsers that lack JSPI or 64-bit memory is a CDN.
+  wllama.setCompat({ wasm: asset('compat/wllama.wasm'), worker: asset('compat/wllama.js') });
+  unload.addEventListener('abort', () => void wllama.exit());
+  complaints = [];
+  try {
+    await wllama.loadModel([file], { n_ctx: context, n_batch: BATCH_TOKENS, n_parallel: 1, log_level: LogLevel.WARN });
+    unload.throwIfAborted();
+    // wllama resolves also when llama.cpp refused the file.
+    if (!wllama.getLoadedContextInfo().n_ctx) throw new Error(/error loading model: (.*)/.exec(complaints.join('\n'))?.[1] ?? 'it cannot be read');
+    return new Model(wllama);
+  } catch (error) {
+    await wllama.exit();
+    throw error;
+  }
+}
+
+class Model {
+  crashed = false;
+
+  constructor(private readonly wllama: Wllama) {}
+
+  get context(): number {
+    const { n_ctx, n_ctx_train } = this.wllama.getLoadedContextInfo();
+    return Math.min(n_ctx, n_ctx_train || n_ctx);
+  }
+
+  /** `body` is an OpenAI chat request. `emit` gets each chunk, or the whole reply, as JSON. */
+  async complete(body: string, emit: (json: string) => void, abortSignal: AbortSignal): Promise<void> {
+    const { stream, ...request } = { ...(JSON.parse(body) as ChatCompletionParams & { stream?: boolean }), abortSignal };
+    const onData = (data: unknown) => emit(JSON.stringify(data));
+    complaints = [];
+    try {
+      if (stream) await this.wllama.createChatCompletion({ ...request, stream, onData });
+      else onData(await this.wllama.createChatCompletion({ ...request, stream: false }));
+    } catch (error) {
+      this.crashed = error instanceof WllamaRuntimeError;
+      throw this.crashed && complaints.length > 0 ? new Error(complaints.at(-1)) : error;
+    }
+  }
+}

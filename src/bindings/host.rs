@@ -11,7 +11,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, RequestInit, RequestRedirect};
 
 use crate::browser::clock;
-use crate::browser::http::{AbortOnDrop, host_error, read_response};
+use crate::browser::http::{AbortOnDrop, decode, host_error, read_response};
 use crate::engine::Host;
 use crate::engine::host::{HostError, HttpRequest, HttpResponse};
 
@@ -83,5 +83,9 @@ impl Host for JsHost {
 
     fn sleep(&self, time: Duration) -> LocalBoxFuture<'static, ()> {
         clock::sleep(time)
+    }
+
+    fn decode(&self, bytes: &[u8], charset: &str) -> String {
+        decode(bytes, charset)
     }
 }

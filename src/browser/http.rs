@@ -3,7 +3,7 @@
 use futures::{StreamExt, stream};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
-use web_sys::{AbortController, AbortSignal, Response};
+use web_sys::{AbortController, AbortSignal, Response, TextDecoder};
 
 use crate::engine::host::{HostError, HttpResponse};
 
@@ -68,6 +68,12 @@ pub fn read_response(response: Response, guard: AbortOnDrop) -> HttpResponse {
         headers: headers.collect(),
         body: chunks.chain(end).boxed_local(),
     }
+}
+
+/// An unknown `charset` means UTF-8.
+pub fn decode(bytes: &[u8], charset: &str) -> String {
+    let decoded = TextDecoder::new_with_label(charset).and_then(|d| d.decode_with_u8_array(bytes));
+    decoded.unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned())
 }
 
 /// The words of whatever JavaScript threw.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, Utc};
+use encoding_rs::{Encoding, UTF_8};
 use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 
@@ -18,6 +19,17 @@ pub trait Host {
     fn utc_offset(&self, at: DateTime<Utc>) -> FixedOffset;
 
     fn sleep(&self, time: Duration) -> LocalBoxFuture<'static, ()>;
+
+    /// The text of a web page. An unknown `charset` means UTF-8.
+    ///
+    /// A host with a decoder of its own overrides this, and so leaves the tables out of its binary.
+    fn decode(&self, bytes: &[u8], charset: &str) -> String {
+        let encoding = Encoding::for_label(charset.as_bytes()).unwrap_or(UTF_8);
+        encoding.decode(bytes).0.into_owned()
+    }
+
+    /// A node has written a workspace file. `path` is where it belongs among the engine's files.
+    fn file_saved(&self, _path: &str, _text: &str) {}
 }
 
 /// Keeps the state of discussions beyond the engine's life, as versioned JSON texts.
@@ -57,6 +69,18 @@ pub struct HttpRequest {
     pub body: Option<String>,
     /// If false, a redirect is a failure.
     pub follow_redirects: bool,
+}
+
+impl HttpRequest {
+    pub fn get(url: &str) -> Self {
+        Self {
+            method: "GET".to_owned(),
+            url: url.to_owned(),
+            headers: Vec::new(),
+            body: None,
+            follow_redirects: true,
+        }
+    }
 }
 
 pub struct HttpResponse {

@@ -25,3 +25,13 @@ pub fn check_size(what: &str, bytes: usize, limit: usize) -> Result<()> {
     let message = format!("{what} is larger than the limit of {} MB.", limit / MB);
     Err(Error::new(ErrorKind::Limit, message))
 }
+
+/// `str::replace`, which fails before it would make a text that is over the limit.
+pub fn replace(text: &str, from: &str, to: &str) -> Result<String> {
+    let growth = to
+        .len()
+        .saturating_sub(from.len())
+        .saturating_mul(text.matches(from).count());
+    check_size("the text", text.len().saturating_add(growth), TEXT_BYTES)?;
+    Ok(text.replace(from, to))
+}

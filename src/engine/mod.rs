@@ -44,12 +44,14 @@ pub struct Engine {
 impl Engine {
     /// Never fails: a broken file shows in [`Engine::check`], and in the runs that need it.
     pub fn new(files: Files, host: Rc<dyn Host>) -> Self {
+        let state = State::default();
+        state.workspace.take(&files);
         Self {
             config: Config::new(files),
             user: None,
             store: None,
             client: Rc::new(llm::Client::new(host.clone())),
-            state: Rc::default(),
+            state: Rc::new(state),
             host,
         }
     }
@@ -70,8 +72,9 @@ impl Engine {
         }
     }
 
-    /// The same engine over other files. Runs under way keep the files they started with.
+    /// The same engine over other files. Runs under way keep the configuration they started with.
     pub fn with_files(&self, files: Files) -> Self {
+        self.state.workspace.take(&files);
         Self {
             config: Config::new(files),
             ..self.clone()

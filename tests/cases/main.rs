@@ -24,6 +24,7 @@ groups! {
     core_config core_history core_jinja core_prompt core_responder core_subworkflow core_time core_variables
     wire_clamp wire_cleaning wire_errors wire_failover wire_formats wire_presets wire_stream
     extra_images extra_structured extra_tools
+    nodes_files nodes_flow nodes_images nodes_logic nodes_text nodes_web routing
 }
 
 fn play_group(group: &str) {

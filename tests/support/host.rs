@@ -130,7 +130,8 @@ impl ScriptedHost {
         let parse = |text: String| serde_json::from_str(&text).unwrap_or(Value::String(text));
         let call = Call {
             method: request.method,
-            url: request.url,
+            // As `fetch` would send it.
+            url: url::Url::parse(&request.url).map_or(request.url, String::from),
             headers: request.headers,
             body: request
                 .body

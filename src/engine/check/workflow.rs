@@ -12,7 +12,13 @@ use crate::engine::template::{Scope, Template};
 use crate::engine::{Error, ErrorKind, Position, Result};
 
 /// Keys that WilmerAI's nodes may have and that mean nothing here.
-const IGNORED_KEYS: [&str; 3] = ["type", "maxContextTokenSize", "injectLivenessToolCall"];
+const IGNORED_KEYS: [&str; 5] = [
+    "type",
+    "verify",
+    "caBundle",
+    "maxContextTokenSize",
+    "injectLivenessToolCall",
+];
 
 impl Checker<'_> {
     pub(super) fn check_workflow(&mut self, path: &str) {

@@ -39,8 +39,26 @@ pub(crate) use fields;
 /// A struct declared with `fields!`.
 pub trait Fields {
     const FIELDS: &[Field];
+    /// Those that it shares with another type.
+    const BASE_FIELDS: &[Field] = &[];
 
     fn read(reader: &mut Reader) -> Self;
+}
+
+/// The fields of one type and some more, read from the same object.
+pub struct Extended<Base, Own> {
+    pub base: Base,
+    pub own: Own,
+}
+
+impl<Base: Fields, Own: Fields> Fields for Extended<Base, Own> {
+    const FIELDS: &[Field] = Own::FIELDS;
+    const BASE_FIELDS: &[Field] = Base::FIELDS;
+
+    fn read(reader: &mut Reader) -> Self {
+        let (base, own) = (reader.read(), reader.read());
+        Self { base, own }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -29,7 +29,7 @@ pub use profile::Profile;
 pub use prompt_template::PromptTemplate;
 pub use routes::{Category, Routes};
 pub use user::User;
-pub use values::{Early, EstimationLevel, FromText, Typed};
+pub use values::{Choice, Early, EstimationLevel, FromText, Typed};
 pub use variables::{Needs, Variables};
 pub use workflow::Workflow;
 

@@ -41,6 +41,18 @@ fields! {
         pub conversation_delimiter: String = key("conversationSeparationDelimiter").or(r#""\n""#),
         /// Drop old messages that do not fit the context, unless a node or endpoint says otherwise.
         pub clamp: Option<bool> = key("clampPromptToContextWindow"),
+        /// Let the offline wiki nodes call their server.
+        pub use_wiki: bool = key("useOfflineWikiApi"),
+        /// That server's host.
+        pub wiki_host: String = key("offlineWikiApiHost").or(r#""127.0.0.1""#),
+        /// That server's port.
+        pub wiki_port: String = key("offlineWikiApiPort").or("5728"),
+        /// Let the offline researcher nodes call their server.
+        pub use_researcher: bool = key("useOfflineResearcherApi"),
+        /// That server's host.
+        pub researcher_host: String = key("offlineResearcherApiHost").or(r#""127.0.0.1""#),
+        /// That server's port.
+        pub researcher_port: String = key("offlineResearcherApiPort").or("8890"),
         /// Run nodes strictly one by one, even those that do not depend on each other.
         pub sequential_nodes: bool = key("sequentialNodes"),
     }

@@ -142,6 +142,24 @@ impl<T: FieldValue> FieldValue for Option<T> {
     }
 }
 
+/// One of the words that its field lists, in any case.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Choice(pub &'static str);
+
+impl FieldValue for Choice {
+    const KIND: FieldKind = FieldKind::Choice(&[]);
+
+    fn parse(value: &Value, field: &Field, _: &mut Reader) -> Result<Self> {
+        let FieldKind::Choice(words) = field.kind else {
+            return Ok(Self::default());
+        };
+        let given = value.as_str().unwrap_or_default().trim();
+        let word = words.iter().find(|word| word.eq_ignore_ascii_case(given));
+        word.map(|word| Self(word))
+            .ok_or_else(|| expected(&format!("one of {}", words.join(", ")), value))
+    }
+}
+
 /// A field with a structure of its own, read by serde.
 #[derive(Clone, Debug, Default)]
 pub struct Typed<T>(pub T);

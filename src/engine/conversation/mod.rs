@@ -12,6 +12,7 @@ mod times;
 mod tool_text;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use estimate::estimate;
 pub use message::{FunctionCall, Message, Role, ToolCall};
@@ -90,6 +91,18 @@ impl Conversation {
             };
             (before, self.select(exchange).in_order())
         })
+    }
+
+    /// The same conversation with no image but this one, on the message at `index`.
+    pub fn with_only_image(&self, index: usize, image: &Arc<str>) -> Self {
+        let message = |(at, message): (usize, &Message)| Message {
+            images: Vec::from_iter((at == index).then(|| image.clone())),
+            ..message.clone()
+        };
+        Self::new(
+            self.messages().iter().enumerate().map(message).collect(),
+            self.stamps.clone(),
+        )
     }
 
     /// `message` with its tool calls, or the call that it answers, written into its text.

@@ -13,7 +13,8 @@ bitflags::bitflags! {
         const LOCKS = 1 << 1;
         const WORKSPACE = 1 << 2;
         const OUTSIDE_WORLD = 1 << 3;
-        const SUMMARY = 1 << 4;
+        const DESCRIPTIONS = 1 << 4;
+        const SUMMARY = 1 << 5;
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::{Behaviour, NODE_TYPES, NodeType};
+use super::{Behaviour, NODE_TYPES, NodeType, UNAVAILABLE};
 use crate::engine::config::fields::{Mention, Reader, expected, fields, key};
 use crate::engine::config::{Early, Needs, suggest};
 use crate::engine::template::Syntax;
@@ -128,6 +128,10 @@ fn type_of(json: &Value) -> Result<&'static NodeType> {
         .get("type")
         .and_then(Value::as_str)
         .unwrap_or("Standard");
+    if let Some((_, why)) = UNAVAILABLE.iter().find(|(known, _)| *known == name) {
+        let cause = format!("a {name} node cannot run here: {why}. Remove or replace it.");
+        return Err(Error::config(cause).in_field("type"));
+    }
     NodeType::named(name)
         .or_else(|| NodeType::named("Standard").filter(|_| object.contains_key("endpointName")))
         .ok_or_else(|| unknown_type(name))

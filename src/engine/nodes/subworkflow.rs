@@ -2,22 +2,20 @@
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use indexmap::IndexMap;
+use serde_json::Value;
 
 use super::{Behaviour, Declaration};
-use crate::engine::Result;
-use crate::engine::config::fields::{fields, key};
+use crate::engine::config::fields::{Extended, Field, FieldKind, FieldValue, Reader, fields, key};
 use crate::engine::config::{FileKind, Needs};
-use crate::engine::run::{Child, NodeRun};
+use crate::engine::run::{Child, EventKind, NodeRun, Route};
 use crate::engine::template::Template;
+use crate::engine::{Error, Result};
 
 fields! {
-    pub struct CustomWorkflow {
-        /// The workflow to run.
-        name: String = key("workflowName").names(FileKind::Workflow).required(),
-        /// Its folder under `Configs/Workflows`. Default: the user's.
-        folder: String = key("workflowUserFolderOverride"),
-        /// Values for the child, where they are `agent1Input`, `agent2Input` and so on.
-        inputs: Vec<Template> = key("scoped_variables").common(),
+    /// Templates of a calling node that replace those of its child's first node with prompts.
+    #[derive(Clone, Default)]
+    pub struct PromptOverrides {
         /// Replaces the system prompt of the child's first node that has prompts.
         system_prompt: Option<Template> = key("firstNodeSystemPromptOverride"),
         /// Replaces the prompt of that node.
@@ -29,46 +27,143 @@ fields! {
     }
 }
 
-/// Templates of a calling node that replace those of its child's first node with prompts.
-#[derive(Clone, Default)]
-pub struct PromptOverrides {
-    pub system_prompt: Option<Template>,
-    pub prompt: Option<Template>,
-}
-
 impl PromptOverrides {
+    pub fn system_prompt(&self) -> Option<&Template> {
+        chosen(&self.system_prompt, &self.short_system_prompt)
+    }
+
+    pub fn prompt(&self) -> Option<&Template> {
+        chosen(&self.prompt, &self.short_prompt)
+    }
+
     pub fn needs(&self) -> Needs {
         let mut needs = Needs::default();
-        let templates = self.system_prompt.iter().chain(&self.prompt);
+        let templates = self.system_prompt().into_iter().chain(self.prompt());
         templates.for_each(|template| needs.search(template.source()));
         needs
     }
 }
 
 /// The long name's template if that is present, else the short name's. An empty one changes nothing.
-fn chosen(long: &Option<Template>, short: &Option<Template>) -> Option<Template> {
-    let template = long.as_ref().or(short.as_ref());
-    template.filter(|t| !t.source().is_empty()).cloned()
+fn chosen<'a>(long: &'a Option<Template>, short: &'a Option<Template>) -> Option<&'a Template> {
+    long.as_ref()
+        .or(short.as_ref())
+        .filter(|template| !template.source().is_empty())
+}
+
+impl FieldValue for PromptOverrides {
+    const KIND: FieldKind = FieldKind::Json;
+
+    fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
+        reader.nested(value, field)
+    }
+}
+
+pub type CustomWorkflow = Extended<Named, PromptOverrides>;
+
+fields! {
+    pub struct Named {
+        /// The workflow to run.
+        name: String = key("workflowName").names(FileKind::Workflow).required(),
+        /// Its folder under `Configs/Workflows`. Default: the user's.
+        folder: String = key("workflowUserFolderOverride"),
+        /// Values for the child, where they are `agent1Input`, `agent2Input` and so on.
+        inputs: Vec<Template> = key("scoped_variables").common(),
+    }
 }
 
 impl Behaviour for CustomWorkflow {
     fn declare(&self, declaration: &mut Declaration) {
-        declaration.runs(&self.folder, &self.name);
+        declaration.runs(&self.base.folder, &self.base.name);
+    }
+
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        let Named {
+            name,
+            folder,
+            inputs,
+        } = &self.base;
+        run_child(node, folder, name, inputs, self.own.clone()).boxed_local()
+    }
+}
+
+async fn run_child(
+    node: &NodeRun,
+    folder: &str,
+    name: &str,
+    inputs: &[Template],
+    overrides: PromptOverrides,
+) -> Result<String> {
+    let workflow = node.profile().workflow(folder, name)?;
+    let child = Child {
+        inputs: node.fill_all(inputs)?,
+        overrides,
+        may_reply: true,
+    };
+    node.run_workflow(workflow, child).await
+}
+
+fields! {
+    pub struct ConditionalCustomWorkflow {
+        /// The text that picks the workflow. It is trimmed, and its case is ignored.
+        key: Template = key("conditionalKey").common(),
+        /// The workflow for each key. `Default` is for any other.
+        workflows: IndexMap<String, String> = key("conditionalWorkflows").common(),
+        /// The output for any other key, in place of running `Default`.
+        default_content: Option<Template> = key("UseDefaultContentInsteadOfWorkflow"),
+        /// For each key, an object with the prompt overrides of CustomWorkflow.
+        overrides: IndexMap<String, PromptOverrides> = key("routeOverrides"),
+        /// The folder of those workflows under `Configs/Workflows`. Default: the user's.
+        folder: String = key("workflowUserFolderOverride"),
+        /// Values for the child, where they are `agent1Input`, `agent2Input` and so on.
+        inputs: Vec<Template> = key("scoped_variables").common(),
+    }
+}
+
+impl Behaviour for ConditionalCustomWorkflow {
+    fn declare(&self, declaration: &mut Declaration) {
+        for name in self.workflows.values().filter(|name| !name.is_empty()) {
+            declaration.runs(&self.folder, name);
+        }
     }
 
     fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
         async move {
-            let workflow = node.profile().workflow(&self.folder, &self.name)?;
-            let child = Child {
-                inputs: node.fill_all(&self.inputs)?,
-                overrides: PromptOverrides {
-                    system_prompt: chosen(&self.system_prompt, &self.short_system_prompt),
-                    prompt: chosen(&self.prompt, &self.short_prompt),
-                },
-                may_reply: true,
-            };
-            node.run_workflow(workflow, child).await
+            let key = node.fill(&self.key)?.trim().to_owned();
+            let branch = |key| entry(&self.workflows, key).filter(|(_, name)| !name.is_empty());
+            let matched = branch(&key);
+            let chosen =
+                matched.or_else(|| branch("Default").filter(|_| self.default_content.is_none()));
+            node.emit(EventKind::Routed(Route {
+                key: key.clone(),
+                matched: matched.map(|(key, _)| key.clone()),
+                workflow: chosen.map(|(_, name)| name.clone()),
+            }));
+            match (chosen, &self.default_content) {
+                (Some((_, name)), _) => {
+                    let overrides = entry(&self.overrides, &key).map(|(_, found)| found.clone());
+                    run_child(
+                        node,
+                        &self.folder,
+                        name,
+                        &self.inputs,
+                        overrides.unwrap_or_default(),
+                    )
+                    .await
+                }
+                (None, Some(content)) => node.fill(content),
+                (None, None) => Err(Error::config(format!(
+                    "this ConditionalCustomWorkflow has no workflow for the key \"{key}\". \
+                     Add that key, or one named Default."
+                ))
+                .in_field("conditionalWorkflows")),
+            }
         }
         .boxed_local()
     }
+}
+
+fn entry<'a, T>(map: &'a IndexMap<String, T>, key: &str) -> Option<(&'a String, &'a T)> {
+    let key = key.to_lowercase();
+    map.iter().find(|(known, _)| known.to_lowercase() == key)
 }

@@ -48,6 +48,11 @@ pub enum EventKind {
         answer: Reply,
         reused: bool,
     },
+    /// The node asks a server that is no model.
+    Requested {
+        method: String,
+        url: String,
+    },
     /// The node chose among workflows.
     Routed(Route),
     Warning {

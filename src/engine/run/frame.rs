@@ -10,6 +10,7 @@ use super::variables::NodeScope;
 use crate::engine::config::Workflow;
 use crate::engine::conversation::{Message, StampStyle};
 use crate::engine::nodes::PromptOverrides;
+use crate::engine::state::LockGuard;
 use crate::engine::template::{Scope, Variable};
 
 /// What a workflow is run with.
@@ -66,6 +67,8 @@ pub(super) struct Frame {
     pub setting: Setting,
     /// By the node's index.
     pub outputs: Vec<OnceCell<Arc<str>>>,
+    /// Released when the workflow ends.
+    pub locks: RefCell<Vec<LockGuard>>,
     /// The index of the node that takes the prompt overrides.
     overridden: Option<usize>,
 }
@@ -75,6 +78,7 @@ impl Frame {
         let mut nodes = workflow.nodes.iter();
         Self {
             run: run.clone(),
+            locks: RefCell::default(),
             outputs: vec![OnceCell::new(); workflow.nodes.len()],
             overridden: nodes
                 .position(|node| node.has_key("systemPrompt") || node.has_key("prompt")),

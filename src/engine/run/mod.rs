@@ -5,6 +5,7 @@
 
 mod call;
 mod context;
+mod effects;
 mod event;
 mod frame;
 mod node_run;

@@ -8,16 +8,16 @@ use super::context::RunContext;
 use super::frame::{Frame, Setting};
 use super::variables::{NodeScope, Recipient};
 use super::{EventKind, NodeInfo, NodePath, schedule};
-use crate::engine::Result;
 use crate::engine::config::{Early, FromText, Profile, Workflow};
 use crate::engine::conversation::{Conversation, StampStyle, Stamps};
 use crate::engine::llm::Tools;
 use crate::engine::nodes::{Node, PromptOverrides};
 use crate::engine::state::Discussion;
 use crate::engine::template::{Filled, Template};
+use crate::engine::{Error, ErrorKind, Result};
 
-pub struct NodeRun {
-    frame: Rc<Frame>,
+pub(crate) struct NodeRun {
+    pub(super) frame: Rc<Frame>,
     index: usize,
     pub(super) path: NodePath,
     /// How many calls it has made, and how many workflows it has run.
@@ -62,13 +62,10 @@ impl NodeRun {
         };
         node.emit(EventKind::NodeStarted(node.info()));
         let given = frame.run.replay.outputs.get(&node.path);
-        let output = node.produce(given).await.map_err(|error| {
-            let error = error.in_node(&frame.workflow.path, &node.node().label);
-            node.emit(EventKind::NodeFailed {
-                error: error.clone(),
-            });
-            error
-        })?;
+        let output = node
+            .produce(given)
+            .await
+            .map_err(|error| node.report(error))?;
         if node.replies() {
             frame.run.give_reply(&node.path, &output);
         }
@@ -98,6 +95,21 @@ impl NodeRun {
             times.update(|times| times.date_reply(self.conversation().messages(), &output, began));
         }
         Ok(output)
+    }
+
+    /// Emits the end of a node that gave no output, and returns the error with its place.
+    fn report(&self, error: Error) -> Error {
+        let error = error.in_node(&self.frame.workflow.path, &self.node().label);
+        if *error.kind() == ErrorKind::Locked && self.run().has_replied() {
+            self.warn(error.to_string());
+            let (output, given) = (Arc::default(), false);
+            self.emit(EventKind::NodeFinished { output, given });
+        } else {
+            self.emit(EventKind::NodeFailed {
+                error: error.clone(),
+            });
+        }
+        error
     }
 
     fn info(&self) -> NodeInfo {
@@ -226,8 +238,8 @@ impl NodeRun {
     ) -> Result<Filled> {
         let overridden = self.frame.overrides_for(self.index);
         let replacement = overridden.and_then(|(overrides, caller)| match field {
-            PromptField::System => Some((overrides.system_prompt.as_ref()?, caller)),
-            PromptField::Prompt => Some((overrides.prompt.as_ref()?, caller)),
+            PromptField::System => Some((overrides.system_prompt()?, caller)),
+            PromptField::Prompt => Some((overrides.prompt()?, caller)),
         });
         let filled = match replacement {
             Some((replacement, caller)) => caller.fill_for_child(replacement, scope),

@@ -16,7 +16,7 @@ pub(super) async fn run_turn(engine: Engine, turn: Turn, events: Events) {
     }
 }
 
-async fn try_turn(engine: Engine, turn: Turn, events: &Events) -> Result<()> {
+async fn try_turn(mut engine: Engine, turn: Turn, events: &Events) -> Result<()> {
     let profile = engine.profile(turn.user.as_deref())?;
     let clock = Clock {
         now: turn.now.unwrap_or_else(|| engine.host.now()),
@@ -31,6 +31,10 @@ async fn try_turn(engine: Engine, turn: Turn, events: &Events) -> Result<()> {
             .times
             .update(|times| times.date(&mut messages, clock.now.timestamp()));
         discussion = Some(opened);
+    }
+
+    if turn.replay.dry {
+        engine.state = Rc::new(engine.state.scratch());
     }
 
     let run = Rc::new(RunContext {

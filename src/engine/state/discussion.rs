@@ -12,6 +12,8 @@ use crate::engine::{Error, ErrorKind, Result};
 pub struct Discussion {
     pub id: String,
     pub times: Record<Times>,
+    /// What models have said about images, by the fingerprint of their message.
+    pub descriptions: Record<BTreeMap<String, String>>,
     pub summary: Record<Option<Summary>>,
 }
 
@@ -29,8 +31,12 @@ impl Discussion {
         }
     }
 
-    fn records(&self) -> [(&'static str, &dyn AnyRecord); 2] {
-        [("times", &self.times), ("summary", &self.summary)]
+    fn records(&self) -> [(&'static str, &dyn AnyRecord); 3] {
+        [
+            ("times", &self.times),
+            ("descriptions", &self.descriptions),
+            ("summary", &self.summary),
+        ]
     }
 
     /// Takes what `store` holds, except over unsaved changes. Returns what went wrong.

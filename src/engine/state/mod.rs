@@ -3,22 +3,29 @@
 //! A discussion's state is loaded before a run and saved behind it, so nodes read it without awaiting.
 
 mod discussion;
+mod locks;
 mod record;
+mod workspace;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use discussion::{Discussion, Summary};
+pub use locks::{LockGuard, Locks};
 pub use record::Record;
+pub use workspace::{Workspace, normalise};
 
 use super::Result;
 
 #[derive(Default)]
 pub struct State {
     discussions: RefCell<BTreeMap<String, Rc<Discussion>>>,
+    pub workspace: Workspace,
+    pub locks: Locks,
 }
 
 /// An engine's state, in a form that can be stored.
@@ -27,6 +34,8 @@ pub struct Snapshot {
     version: u32,
     /// The text of each record, by discussion id and part.
     discussions: BTreeMap<String, BTreeMap<String, String>>,
+    /// The files that nodes have written.
+    workspace: BTreeMap<String, Arc<str>>,
 }
 
 impl State {
@@ -38,17 +47,29 @@ impl State {
             .clone()
     }
 
+    /// For a dry run: the same files, no lock held, and changes that reach nobody.
+    pub fn scratch(&self) -> Self {
+        Self {
+            workspace: self.workspace.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn export(&self) -> Snapshot {
         let discussions = self.discussions.borrow();
         let exported = discussions.iter().map(|(id, d)| (id.clone(), d.export()));
         Snapshot {
             version: record::VERSION,
             discussions: exported.collect(),
+            workspace: self.workspace.export(),
         }
     }
 
     pub fn import(&self, snapshot: Snapshot) -> Result<()> {
         record::check_version(snapshot.version)?;
+        for (path, text) in snapshot.workspace {
+            self.workspace.write(&path, text);
+        }
         let mut discussions = snapshot.discussions.iter();
         discussions.try_for_each(|(id, records)| self.discussion(id).import(records))
     }

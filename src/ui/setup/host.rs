@@ -10,7 +10,7 @@ use leptos::prelude::untrack;
 use serde_json::json;
 
 use super::Setup;
-use crate::browser::{clock, in_tab, network};
+use crate::browser::{clock, http, in_tab, network};
 use crate::chat::setup::{Address, IN_TAB_ADDRESS, STAND_IN_ADDRESS, stand_in};
 use crate::engine::Host;
 use crate::engine::host::{HostError, HttpRequest, HttpResponse};
@@ -36,6 +36,14 @@ impl Host for PageHost {
 
     fn sleep(&self, time: Duration) -> LocalBoxFuture<'static, ()> {
         clock::sleep(time)
+    }
+
+    fn decode(&self, bytes: &[u8], charset: &str) -> String {
+        http::decode(bytes, charset)
+    }
+
+    fn file_saved(&self, path: &str, text: &str) {
+        Setup::get().edit(|files| files.insert(path, text));
     }
 }
 

@@ -26,7 +26,7 @@ impl Drafter<'_> {
             Body::History => self.add_history(&mut messages, system_prompt),
         }
         add_endpoint_texts(&mut messages, &self.backend.endpoint);
-        if let Some(start) = self.node.continues_from() {
+        if let Some(start) = self.question.continues_from(self.node) {
             add_reply_so_far(&mut messages, start, &self.backend.endpoint);
         }
         Prompt::Chat { messages }
@@ -52,6 +52,11 @@ impl Drafter<'_> {
             messages.splice(head..head, newest.in_order());
         }
         keep_newest_images(messages, self.image_allowance());
+        if messages.iter().all(|message| message.images.is_empty())
+            && let Some(last) = messages.iter_mut().rfind(|m| m.role == Role::User)
+        {
+            last.images.extend(self.question.image.clone());
+        }
     }
 
     /// Adds a message, merged with or parted from an assistant message before it if the node asks.

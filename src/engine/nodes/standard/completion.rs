@@ -32,7 +32,7 @@ impl Drafter<'_> {
         ]
         .concat();
         let completion = added(endpoint.add_completion_text, &endpoint.completion_text);
-        let text = match self.node.continues_from() {
+        let text = match self.question.continues_from(self.node) {
             Some(start) => [joined.trim_start(), completion, start].concat(),
             None => [joined.trim(), completion].concat(),
         };
@@ -51,7 +51,7 @@ impl Drafter<'_> {
 
     fn ends_in_generation_prompt(&self) -> bool {
         let fields = self.fields;
-        let silent_responder = self.node.is_responder() && !self.node.replies();
+        let silent_responder = self.question.responds && !self.node.replies();
         self.backend.endpoint.add_generation_prompt
             && !fields.block_generation_prompt
             && (fields.as_user_turn || fields.force_generation_prompt || silent_responder)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Standard;
+use super::{Question, Standard};
 use crate::engine::Result;
 use crate::engine::conversation::{
     Conversation, Message, Selection, estimate, skip_leading_system,
@@ -20,6 +20,7 @@ pub(super) struct Drafter<'a> {
     pub fields: &'a Standard,
     pub node: &'a NodeRun,
     pub backend: &'a Backend,
+    pub question: &'a Question,
     pub conversation: &'a Conversation,
     tools: Option<&'a Tools>,
     clamp: Option<Clamp>,
@@ -38,7 +39,7 @@ impl<'a> Drafter<'a> {
         node: &'a NodeRun,
         backend: &'a Backend,
         options: &Options<'a>,
-        conversation: &'a Conversation,
+        question: &'a Question,
     ) -> Self {
         let endpoint = &backend.endpoint;
         let clamped = fields
@@ -49,7 +50,8 @@ impl<'a> Drafter<'a> {
             fields,
             node,
             backend,
-            conversation,
+            question,
+            conversation: &question.conversation,
             tools: options.tools.filter(|_| backend.takes_messages()),
             clamp: (clamped == Some(true)).then(|| Clamp::new(endpoint, options.max_tokens)),
         }
@@ -155,6 +157,7 @@ impl<'a> Drafter<'a> {
     /// How many images may be sent.
     pub fn image_allowance(&self) -> usize {
         match self.node.resolve(&self.fields.max_images) {
+            _ if self.question.image.is_some() => 1,
             _ if !self.fields.accept_images => 0,
             0 => usize::MAX,
             limit => limit,
@@ -163,6 +166,9 @@ impl<'a> Drafter<'a> {
 
     /// The images that go with a prompt that is one text, oldest first.
     pub fn recent_images(&self) -> Vec<Arc<str>> {
+        if let Some(image) = &self.question.image {
+            return vec![image.clone()];
+        }
         let recent = self
             .conversation
             .messages()

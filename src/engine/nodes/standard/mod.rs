@@ -4,6 +4,8 @@ mod chat;
 mod completion;
 mod draft;
 
+use std::sync::Arc;
+
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
@@ -11,6 +13,7 @@ use super::Behaviour;
 use crate::engine::Result;
 use crate::engine::config::fields::{fields, key};
 use crate::engine::config::{Early, FileKind};
+use crate::engine::conversation::Conversation;
 use crate::engine::llm::{NodeCleaning, Options};
 use crate::engine::run::{Call, NodeRun};
 use crate::engine::template::Template;
@@ -71,38 +74,66 @@ fields! {
 
 impl Behaviour for Standard {
     fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
-        async move {
-            let conversation = node.conversation();
-            let common = &node.node().common;
-            let labels_speaker = common.group_chat && node.is_responder();
-            let preset = node.resolve(&self.preset);
-            let options = Options {
-                preset: &preset,
-                max_tokens: node.resolve(&self.max_tokens),
-                tools: node.tools().filter(|_| self.allow_tools),
-                lowercase_tool_names: self.lowercase_tool_names,
-                schema_file: &self.schema,
-                cleaning: NodeCleaning {
-                    prefixes: if self.remove_prefix {
-                        self.prefixes.as_slice()
-                    } else {
-                        &[]
-                    },
-                    strip_stamp: common.timestamps,
-                    speaker: conversation.cue().filter(|_| labels_speaker),
-                    continues: node.continues_from().is_some(),
+        let question = Question {
+            conversation: node.conversation(),
+            responds: node.is_responder(),
+            image: None,
+        };
+        self.ask(node, question).boxed_local()
+    }
+}
+
+/// One call by a node that has the fields of a Standard node.
+pub struct Question {
+    pub conversation: Conversation,
+    /// Whether the answer is the output of the workflow's responder.
+    pub responds: bool,
+    /// An image of the conversation that is sent whatever the node's fields say.
+    pub image: Option<Arc<str>>,
+}
+
+impl Question {
+    /// The start of the reply, if the model is to go on from one.
+    fn continues_from<'a>(&self, node: &'a NodeRun) -> Option<&'a str> {
+        node.continues_from().filter(|_| self.responds)
+    }
+
+    /// The cue that goes before the answer.
+    fn speaker(&self, node: &NodeRun) -> Option<&str> {
+        let labelled = node.node().common.group_chat && self.responds;
+        self.conversation.cue().filter(|_| labelled)
+    }
+}
+
+impl Standard {
+    /// Gives the cleaned answer.
+    pub async fn ask(&self, node: &NodeRun, question: Question) -> Result<String> {
+        let preset = node.resolve(&self.preset);
+        let options = Options {
+            preset: &preset,
+            max_tokens: node.resolve(&self.max_tokens),
+            tools: node.tools().filter(|_| self.allow_tools),
+            lowercase_tool_names: self.lowercase_tool_names,
+            schema_file: &self.schema,
+            cleaning: NodeCleaning {
+                prefixes: if self.remove_prefix {
+                    self.prefixes.as_slice()
+                } else {
+                    &[]
                 },
-            };
-            let call = Call {
-                endpoint: &node.resolve(&self.endpoint),
-                options,
-                is_reply: node.replies(),
-                draft: &|backend, options| {
-                    Drafter::new(self, node, backend, options, &conversation).draft()
-                },
-            };
-            Ok(node.call(call).await?.text)
-        }
-        .boxed_local()
+                strip_stamp: node.node().common.timestamps,
+                speaker: question.speaker(node),
+                continues: question.continues_from(node).is_some(),
+            },
+        };
+        let call = Call {
+            endpoint: &node.resolve(&self.endpoint),
+            options,
+            is_reply: question.responds && node.replies(),
+            draft: &|backend, options| {
+                Drafter::new(self, node, backend, options, &question).draft()
+            },
+        };
+        Ok(node.call(call).await?.text)
     }
 }

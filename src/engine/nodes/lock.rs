@@ -1,0 +1,29 @@
+use super::{Declaration, Immediate, Shared};
+use crate::engine::config::fields::{fields, key};
+use crate::engine::run::NodeRun;
+use crate::engine::{Error, ErrorKind, Result};
+
+fields! {
+    pub struct WorkflowLock {
+        /// The lock's name, across all requests. It is held until this workflow ends.
+        name: String = key("workflowLockId").required(),
+    }
+}
+
+impl Immediate for WorkflowLock {
+    /// Every node reads the locks, so this makes it a barrier.
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.writes(Shared::LOCKS);
+    }
+
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        if node.take_lock(&self.name) {
+            return Ok(String::new());
+        }
+        let cause = format!(
+            "the lock \"{}\" is held, so this workflow stops here. It is free once its holder ends.",
+            self.name
+        );
+        Err(Error::new(ErrorKind::Locked, cause))
+    }
+}

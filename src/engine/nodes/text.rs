@@ -1,0 +1,172 @@
+//! Nodes that make text from text, with no model.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::pieces::{Count, End};
+use super::{Immediate, note_on_missing};
+use crate::engine::config::fields::{Field, FieldKind, FieldValue, Reader, fields, key};
+use crate::engine::run::NodeRun;
+use crate::engine::template::{Template, python};
+use crate::engine::{Result, limits};
+
+fields! {
+    pub struct StaticResponse {
+        /// The output.
+        content: Template = key("content").common(),
+    }
+}
+
+impl Immediate for StaticResponse {
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        node.fill(&self.content)
+    }
+}
+
+fields! {
+    pub struct StringConcatenator {
+        /// The texts to join.
+        strings: AnyList = key("strings").common(),
+        /// What stands between two of them.
+        delimiter: String = key("delimiter").common(),
+    }
+}
+
+/// Templates, or none if the value is no list.
+#[derive(Default)]
+struct AnyList(Vec<Template>);
+
+impl FieldValue for AnyList {
+    const KIND: FieldKind = FieldKind::Templates;
+
+    fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
+        match value {
+            Value::Array(_) => FieldValue::parse(value, field, reader).map(Self),
+            _ => Ok(Self::default()),
+        }
+    }
+}
+
+impl Immediate for StringConcatenator {
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let mut text = String::new();
+        for (index, template) in self.strings.0.iter().enumerate() {
+            if index > 0 {
+                text.push_str(&self.delimiter);
+            }
+            text.push_str(&node.fill(template)?);
+            limits::check_size("the joined text", text.len(), limits::TEXT_BYTES)?;
+        }
+        Ok(text)
+    }
+}
+
+fields! {
+    pub struct JsonExtractor {
+        /// A JSON object, bare or in a code fence.
+        json: Template = key("jsonToExtractFrom").common(),
+        /// The top-level key whose value is the output.
+        field: Option<Template> = key("fieldToExtract").common(),
+    }
+}
+
+impl Immediate for JsonExtractor {
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let Some(field) = &self.field else {
+            return Ok(String::new());
+        };
+        Ok(json_field(&node.fill(&self.json)?, &node.fill(field)?).unwrap_or_default())
+    }
+}
+
+fn json_field(text: &str, field: &str) -> Option<String> {
+    let object: IndexMap<String, &RawValue> =
+        serde_json::from_str(unfenced(text.trim()).trim()).ok()?;
+    match object.get(field)?.get() {
+        "null" => None,
+        "true" => Some("True".to_owned()),
+        "false" => Some("False".to_owned()),
+        string if string.starts_with('"') => serde_json::from_str(string).ok(),
+        other => python::respace_json(other).ok(),
+    }
+}
+
+fn unfenced(text: &str) -> &str {
+    let Some(inside) = text
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"))
+    else {
+        return text;
+    };
+    let without_language = ["json", "JSON"]
+        .into_iter()
+        .find_map(|name| inside.strip_prefix(name));
+    without_language.unwrap_or(inside)
+}
+
+fields! {
+    pub struct TagTextExtractor {
+        /// The text to search.
+        text: Template = key("tagToExtractFrom").common(),
+        /// The tag's name, without brackets.
+        tag: Template = key("fieldToExtract").common(),
+        /// The output if the tag is missing or blank.
+        default: Template = key("defaultText").common(),
+    }
+}
+
+impl Immediate for TagTextExtractor {
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        if self.text.source().is_empty() || self.tag.source().is_empty() {
+            return Ok(String::new());
+        }
+        let (text, tag) = (node.fill(&self.text)?, node.fill(&self.tag)?);
+        let opened = text.split_once(&format!("<{tag}>"));
+        match opened.and_then(|(_, rest)| rest.split_once(&format!("</{tag}>"))) {
+            Some((inside, _)) if !inside.trim().is_empty() => Ok(inside.trim().to_owned()),
+            _ => node.fill(&self.default),
+        }
+    }
+}
+
+fields! {
+    pub struct DelimitedChunker {
+        /// The text to split.
+        content: Option<Template> = key("content").common(),
+        /// Where to split it.
+        delimiter: Option<Template> = key("delimiter").common(),
+        /// Keep the first pieces (`head`) or the last (`tail`).
+        mode: Option<String> = key("mode").kind(FieldKind::Choice(&["head", "tail"])).common(),
+        /// How many pieces to keep.
+        count: Option<Count> = key("count").common(),
+    }
+}
+
+impl Immediate for DelimitedChunker {
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let (content, delimiter, mode, count) =
+            match (&self.content, &self.delimiter, &self.mode, self.count) {
+                (None, ..) => return Ok(note_on_missing("content")),
+                (_, None, ..) => return Ok(note_on_missing("delimiter")),
+                (_, _, None, _) => return Ok(note_on_missing("mode")),
+                (.., None) => return Ok(note_on_missing("count")),
+                (Some(content), Some(delimiter), Some(mode), Some(count)) => {
+                    (content, delimiter, mode, count)
+                }
+            };
+        let Count(Some(count)) = count else {
+            return Ok(Count::note("count"));
+        };
+        let end = match mode.as_str() {
+            "head" => End::Head,
+            "tail" => End::Tail,
+            other => return Ok(format!("The mode \"{other}\" is neither head nor tail.")),
+        };
+        let (content, delimiter) = (node.fill(content)?, node.fill(delimiter)?);
+        if delimiter.is_empty() {
+            return Ok(note_on_missing("delimiter"));
+        }
+        Ok(end.keep(&content, &delimiter, count).to_owned())
+    }
+}

@@ -1,0 +1,192 @@
+use std::collections::BTreeMap;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+
+use super::{Missed, Page, Patience, announce, download, failure, guards, html, seconds};
+use crate::engine::config::Choice;
+use crate::engine::config::fields::{FieldKind, fields, key};
+use crate::engine::host::HttpRequest;
+use crate::engine::nodes::{Behaviour, Declaration, Shared};
+use crate::engine::run::NodeRun;
+use crate::engine::template::{Template, python};
+use crate::engine::{Error, ErrorKind, Result};
+
+const METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+const FORMATS: &[&str] = &["text", "json", "html-stripped", "full"];
+
+fields! {
+    pub struct WebFetch {
+        /// The address. Values are put into it as they are, with no escaping.
+        url: Template = key("url").required(),
+        /// The HTTP method.
+        method: Choice = key("method").kind(FieldKind::Choice(METHODS)).or(r#""GET""#).common(),
+        /// An object of headers, whose values are templates.
+        headers: IndexMap<String, Template> = key("headers"),
+        /// The request's body.
+        body: Option<Template> = key("body"),
+        /// `html-stripped` is the visible text; `full` is JSON of the status, headers and body.
+        format: Choice = key("outputFormat").kind(FieldKind::Choice(FORMATS)).or(r#""text""#).common(),
+        /// Whether a failure is an error (`raise`) or becomes the output (`return`).
+        on_error: Choice = key("onError").kind(FieldKind::Choice(&["raise", "return"])).or(r#""raise""#),
+        /// Seconds for the whole exchange.
+        timeout: f64 = key("timeout").or("30"),
+        /// The largest body. 0: up to the engine's limit of 32 MB.
+        max_bytes: usize = key("maxResponseBytes").or("10485760"),
+        /// The only hosts that may be asked.
+        allowed_hosts: Option<Vec<Template>> = key("allowedHosts"),
+        /// Refuse localhost and IP addresses that are not public. Names cannot be resolved in a page.
+        block_private: bool = key("blockPrivateAddresses"),
+        /// Follow redirects. Either guard above turns this off, since a page cannot inspect one.
+        allow_redirects: bool = key("allowRedirects").or("true"),
+        /// A page cannot use a proxy, so this must be empty.
+        proxy: Template = key("proxy"),
+    }
+}
+
+/// What went wrong, and the response if there was one.
+type Failure = (Error, Option<Page>);
+
+impl Behaviour for WebFetch {
+    fn declare(&self, declaration: &mut Declaration) {
+        match self.method.0 {
+            "GET" | "HEAD" => declaration.reads(Shared::OUTSIDE_WORLD),
+            _ => declaration.writes(Shared::OUTSIDE_WORLD),
+        }
+    }
+
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        async move {
+            let patience = Patience::InAll(seconds(self.timeout, "timeout")?);
+            let request = self.request(node)?;
+            let fetched = match self.refusal(node, &request.url)? {
+                Some(refusal) => Err((
+                    failure(node, &request.url, ErrorKind::Config, &refusal),
+                    None,
+                )),
+                None => match announce(node, &request) {
+                    Some(stand_in) => return Ok(stand_in),
+                    None => self.fetch(node, request, patience).await,
+                },
+            };
+            match fetched {
+                Err((error, page)) if self.on_error.0 == "return" => {
+                    node.warn(error.to_string());
+                    Ok(self.output_after(&error, page))
+                }
+                other => other.map_err(|(error, _)| error),
+            }
+        }
+        .boxed_local()
+    }
+}
+
+impl WebFetch {
+    fn request(&self, node: &NodeRun) -> Result<HttpRequest> {
+        if !node.fill(&self.proxy)?.is_empty() {
+            return Err(
+                Error::config("a page cannot use a proxy. Remove this field.").in_field("proxy"),
+            );
+        }
+        let header =
+            |(name, value): (&String, _)| Ok((name.to_ascii_lowercase(), node.fill(value)?));
+        let guarded = self.block_private || self.allowed_hosts.is_some();
+        Ok(HttpRequest {
+            method: self.method.0.to_owned(),
+            url: node.fill(&self.url)?,
+            headers: self.headers.iter().map(header).collect::<Result<_>>()?,
+            body: self
+                .body
+                .as_ref()
+                .map(|body| node.fill(body))
+                .transpose()?
+                .filter(|body| !body.is_empty()),
+            follow_redirects: self.allow_redirects && !guarded,
+        })
+    }
+
+    fn refusal(&self, node: &NodeRun, url: &str) -> Result<Option<String>> {
+        let allowed = self
+            .allowed_hosts
+            .as_ref()
+            .map(|hosts| node.fill_all(hosts))
+            .transpose()?;
+        if allowed.as_ref().is_some_and(Vec::is_empty) {
+            return Err(
+                Error::config("list at least one host, or remove this field.")
+                    .in_field("allowedHosts"),
+            );
+        }
+        Ok(guards::refusal(url, allowed.as_deref(), self.block_private))
+    }
+
+    async fn fetch(
+        &self,
+        node: &NodeRun,
+        request: HttpRequest,
+        patience: Patience,
+    ) -> Result<String, Failure> {
+        let (url, follows) = (request.url.clone(), request.follow_redirects);
+        let max_bytes = if self.max_bytes == 0 {
+            usize::MAX
+        } else {
+            self.max_bytes
+        };
+        let page = download(node, request, patience, max_bytes)
+            .await
+            .map_err(|missed| {
+                let remedy = if matches!(missed, Missed::TooLarge(_)) {
+                    " See maxResponseBytes."
+                } else {
+                    ""
+                };
+                (
+                    missed
+                        .into_error(node, &url)
+                        .reworded(|cause| [cause, remedy].concat()),
+                    None,
+                )
+            })?;
+        let trouble = match (page.status, self.format.0) {
+            (400.., _) => "",
+            (301..=303 | 307 | 308, _) if !follows => ", a redirect that may not be followed",
+            (_, "json") => match python::respace_json(&page.body) {
+                Ok(json) => return Ok(json),
+                Err(_) => ", but the body is not JSON",
+            },
+            (_, "html-stripped") => return Ok(html::visible_text(&page.body)),
+            (_, "full") => return Ok(full(Map::new(), Some(page))),
+            _ => return Ok(page.body),
+        };
+        Err((page.refused(node, &url, trouble), Some(page)))
+    }
+
+    fn output_after(&self, error: &Error, page: Option<Page>) -> String {
+        let message = error.cause().to_owned();
+        match (self.format.0, page) {
+            ("full", page) => full(Map::from_iter([("error".to_owned(), message.into())]), page),
+            ("html-stripped", Some(page)) => html::visible_text(&page.body),
+            (_, Some(page)) => page.body,
+            (_, None) => message,
+        }
+    }
+}
+
+/// `object` followed by the parts of the response, as spaced JSON.
+fn full(mut object: Map<String, Value>, page: Option<Page>) -> String {
+    let values = page.map(
+        |Page {
+             status,
+             headers,
+             body,
+         }| {
+            let sorted: BTreeMap<_, _> = headers.into_iter().collect();
+            [status.into(), Value::from_iter(sorted), body.into()]
+        },
+    );
+    let keys = ["status_code", "headers", "body"].map(str::to_owned);
+    object.extend(keys.into_iter().zip(values.unwrap_or_default()));
+    python::spaced_json(&object.into())
+}

@@ -1,0 +1,151 @@
+//! Nodes that ask servers other than models.
+
+mod fetch;
+mod guards;
+mod html;
+mod researcher;
+mod wiki;
+
+use std::time::Duration;
+
+use futures::StreamExt;
+
+pub use fetch::WebFetch;
+pub use researcher::{DeepResearch, QuickSearch};
+pub use wiki::{BestFullArticle, FullArticle, PartialArticle, TopNFullArticles};
+
+use crate::engine::host::{HostError, HttpRequest};
+use crate::engine::llm::within;
+use crate::engine::run::{EventKind, NodeRun};
+use crate::engine::{Error, ErrorKind, Result, limits};
+
+/// A whole response.
+struct Page {
+    status: u16,
+    headers: Vec<(String, String)>,
+    body: String,
+}
+
+/// Why there is no response.
+enum Missed {
+    Unreachable(String),
+    Late(Duration),
+    TooLarge(usize),
+}
+
+/// How long to wait.
+#[derive(Clone, Copy)]
+enum Patience {
+    InAll(Duration),
+    /// For each next sign of life.
+    Silence(Duration),
+}
+
+/// Says that `request` is about to be sent. In a dry run it is not, and this is the node's output.
+fn announce(node: &NodeRun, request: &HttpRequest) -> Option<String> {
+    node.emit(EventKind::Requested {
+        method: request.method.clone(),
+        url: request.url.clone(),
+    });
+    node.is_dry().then(|| node.stand_in())
+}
+
+async fn download(
+    node: &NodeRun,
+    request: HttpRequest,
+    patience: Patience,
+    max_bytes: usize,
+) -> Result<Page, Missed> {
+    let host = node.host();
+    let max_bytes = max_bytes.min(limits::TEXT_BYTES);
+    let (Patience::InAll(time) | Patience::Silence(time)) = patience;
+    let unreachable = |error: HostError| Missed::Unreachable(error.0);
+    let exchange = async {
+        let sent = within(host, time, host.send(request)).await;
+        let mut response = sent.ok_or(Missed::Late(time))?.map_err(unreachable)?;
+        let mut bytes = Vec::new();
+        while let Some(read) = within(host, time, response.body.next())
+            .await
+            .ok_or(Missed::Late(time))?
+        {
+            bytes.extend(read.map_err(unreachable)?);
+            if bytes.len() > max_bytes {
+                return Err(Missed::TooLarge(max_bytes));
+            }
+        }
+        let charset = response.header("content-type").and_then(charset);
+        let body = host.decode(&bytes, charset.unwrap_or("utf-8"));
+        Ok(Page {
+            status: response.status,
+            headers: response.headers,
+            body,
+        })
+    };
+    match patience {
+        Patience::InAll(_) => within(host, time, exchange)
+            .await
+            .ok_or(Missed::Late(time))?,
+        Patience::Silence(_) => exchange.await,
+    }
+}
+
+fn charset(content_type: &str) -> Option<&str> {
+    let mut parameters = content_type
+        .split(';')
+        .filter_map(|part| part.split_once('='));
+    let (_, value) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"))?;
+    Some(value.trim().trim_matches('"'))
+}
+
+impl Missed {
+    fn into_error(self, node: &NodeRun, url: &str) -> Error {
+        let connection = ErrorKind::Connection {
+            url: url.to_owned(),
+        };
+        let (kind, trouble) = match self {
+            Self::Unreachable(cause) => (connection, cause),
+            Self::Late(time) => (
+                connection,
+                format!("no answer came in {} seconds.", time.as_secs_f64()),
+            ),
+            Self::TooLarge(limit) => (
+                ErrorKind::Server { status: None },
+                format!("the body is over the limit of {limit} bytes."),
+            ),
+        };
+        failure(node, url, kind, &trouble)
+    }
+}
+
+impl Page {
+    /// The error for a response that is of no use.
+    fn refused(&self, node: &NodeRun, url: &str, trouble: &str) -> Error {
+        let (status, kind) = (
+            self.status,
+            ErrorKind::Server {
+                status: Some(self.status),
+            },
+        );
+        failure(
+            node,
+            url,
+            kind,
+            &format!("it answered with status {status}{trouble}."),
+        )
+    }
+}
+
+fn failure(node: &NodeRun, url: &str, kind: ErrorKind, trouble: &str) -> Error {
+    Error::new(
+        kind,
+        format!("{} failed on {url}: {trouble}", node.node().type_name()),
+    )
+}
+
+/// A time in seconds from a file, which is above zero.
+fn seconds(seconds: f64, field: &str) -> Result<Duration> {
+    if seconds > 0.0 {
+        return Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    }
+    Err(Error::config("expected a number of seconds above 0.").in_field(field))
+}

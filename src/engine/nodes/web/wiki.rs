@@ -1,0 +1,202 @@
+//! Nodes that search an offline Wikipedia server.
+
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde::Deserialize;
+
+use super::{Patience, announce, download};
+use crate::engine::Result;
+use crate::engine::config::Early;
+use crate::engine::config::fields::{fields, key};
+use crate::engine::host::HttpRequest;
+use crate::engine::nodes::{Behaviour, Declaration, Shared};
+use crate::engine::run::NodeRun;
+use crate::engine::template::{Template, python};
+
+const PATIENCE: Patience = Patience::Silence(Duration::from_secs(60));
+
+fields! {
+    pub struct BestFullArticle {
+        /// What to search for.
+        query: Template = key("promptToSearch").required(),
+    }
+}
+
+fields! {
+    pub struct FullArticle {
+        /// What to search for.
+        query: Template = key("promptToSearch").required(),
+    }
+}
+
+fields! {
+    pub struct TopNFullArticles {
+        /// What to search for.
+        query: Template = key("promptToSearch").required(),
+        /// How popular an article must be, from 0 to 1.
+        percentile: Early<f64> = key("percentile").or("0.5"),
+        /// How many results the server considers.
+        results: Early<i64> = key("num_results").or("10"),
+        /// How many articles it returns.
+        articles: Early<i64> = key("top_n_articles").or("3").common(),
+    }
+}
+
+fields! {
+    pub struct PartialArticle {
+        /// What to search for.
+        query: Template = key("promptToSearch").required(),
+        /// How popular an article must be, from 0 to 1.
+        percentile: Early<f64> = key("percentile").or("0.5"),
+        /// How many summaries the server returns.
+        results: Early<i64> = key("num_results").or("1").common(),
+    }
+}
+
+struct Search<'a> {
+    route: &'static str,
+    query: &'a Template,
+    /// What follows the query in the URL.
+    parameters: String,
+    /// What stands between titled articles. With none, the output is the first one's text.
+    separator: Option<&'static str>,
+}
+
+fn parameters(percentile: f64, results: i64) -> String {
+    format!(
+        "&percentile={}&num_results={results}",
+        python::float_form(percentile)
+    )
+}
+
+/// The four nodes differ only in what they ask.
+trait WikiNode {
+    fn search(&self, node: &NodeRun) -> Search<'_>;
+}
+
+impl WikiNode for BestFullArticle {
+    fn search(&self, _: &NodeRun) -> Search<'_> {
+        Search {
+            route: "top_article",
+            query: &self.query,
+            parameters: parameters(0.5, 10),
+            separator: None,
+        }
+    }
+}
+
+impl WikiNode for FullArticle {
+    fn search(&self, _: &NodeRun) -> Search<'_> {
+        Search {
+            route: "articles",
+            query: &self.query,
+            parameters: parameters(0.5, 1),
+            separator: None,
+        }
+    }
+}
+
+impl WikiNode for TopNFullArticles {
+    fn search(&self, node: &NodeRun) -> Search<'_> {
+        let common = parameters(node.resolve(&self.percentile), node.resolve(&self.results));
+        Search {
+            route: "top_n_articles",
+            query: &self.query,
+            parameters: format!("{common}&num_top_articles={}", node.resolve(&self.articles)),
+            separator: Some("\n\n--- END ARTICLE ---\n\n"),
+        }
+    }
+}
+
+impl WikiNode for PartialArticle {
+    fn search(&self, node: &NodeRun) -> Search<'_> {
+        Search {
+            route: "summaries",
+            query: &self.query,
+            parameters: parameters(node.resolve(&self.percentile), node.resolve(&self.results)),
+            separator: Some("\n\n--- END SUMMARY ---\n\n"),
+        }
+    }
+}
+
+macro_rules! wiki_behaviour {
+    ($($node:ty),+) => {$(
+        impl Behaviour for $node {
+            fn declare(&self, declaration: &mut Declaration) {
+                declaration.reads(Shared::OUTSIDE_WORLD);
+            }
+
+            fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+                self.search(node).run(node).boxed_local()
+            }
+        }
+    )+};
+}
+wiki_behaviour!(
+    BestFullArticle,
+    FullArticle,
+    TopNFullArticles,
+    PartialArticle
+);
+
+#[derive(Deserialize)]
+struct Article {
+    #[serde(default)]
+    title: String,
+    text: String,
+}
+
+impl Search<'_> {
+    async fn run(self, node: &NodeRun) -> Result<String> {
+        let user = &node.profile().user;
+        if !user.use_wiki {
+            return Ok("The offline wiki is switched off by useOfflineWikiApi.".to_owned());
+        }
+        let query = node.fill(self.query)?;
+        let Self {
+            route, parameters, ..
+        } = &self;
+        let url = format!(
+            "http://{}:{}/{route}?prompt={}{parameters}",
+            user.wiki_host,
+            user.wiki_port,
+            encode(&query)
+        );
+        let request = HttpRequest::get(&url);
+        if let Some(stand_in) = announce(node, &request) {
+            return Ok(stand_in);
+        }
+        let page = download(node, request, PATIENCE, usize::MAX).await;
+        let page = page.map_err(|missed| missed.into_error(node, &url))?;
+        let articles = match page.status {
+            200 => articles(&page.body)
+                .ok_or_else(|| page.refused(node, &url, ", but not with articles"))?,
+            404 => Vec::new(),
+            _ => return Err(page.refused(node, &url, "")),
+        };
+        let titled = |Article { title, text }: &Article| format!("Title: {title}\n{text}");
+        Ok(match (articles.first(), self.separator) {
+            (None, _) => format!("The wiki has nothing on \"{query}\"."),
+            (Some(first), None) => first.text.clone(),
+            (_, Some(separator)) => articles
+                .iter()
+                .map(titled)
+                .collect::<Vec<_>>()
+                .join(separator),
+        })
+    }
+}
+
+/// A list of articles, or one.
+fn articles(json: &str) -> Option<Vec<Article>> {
+    let one = || serde_json::from_str(json).ok().map(|article| vec![article]);
+    serde_json::from_str(json).ok().or_else(one)
+}
+
+/// As a form's value, but with `~` kept and `*` escaped, as the server's own clients write it.
+fn encode(query: &str) -> String {
+    let encoded: String = url::form_urlencoded::byte_serialize(query.as_bytes()).collect();
+    encoded.replace("%7E", "~").replace('*', "%2A")
+}

@@ -5,7 +5,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::browser::storage::{StorageError, Table};
 use crate::chat::record::{Record, Unreadable};
-use crate::chat::shelf::Write;
+use crate::chat::shelf;
 
 #[derive(Clone)]
 pub struct Unread {
@@ -37,7 +37,7 @@ impl Records {
         T::decode(text).map_err(note).ok()
     }
 
-    pub fn write(self, table: Table, mut writes: Vec<Write>) {
+    pub fn write(self, table: Table, mut writes: Vec<shelf::Write>) {
         let unread = self.unread.get_untracked();
         writes.retain(|(key, _)| !unread.iter().any(|it| it.table == table && it.key == *key));
         spawn_local(async move {

@@ -107,7 +107,7 @@ impl Question {
 
 impl Standard {
     /// Gives the cleaned answer.
-    pub async fn ask(&self, node: &NodeRun, question: Question) -> Result<String> {
+    pub(crate) async fn ask(&self, node: &NodeRun, question: Question) -> Result<String> {
         let preset = node.resolve(&self.preset);
         let options = Options {
             preset: &preset,

@@ -1,0 +1,76 @@
+use serde_json::{Value, json};
+
+use crate::support::Case;
+
+const MAIN: &str = "Configs/Workflows/demo/Main.json";
+
+fn calling(name: &str) -> Value {
+    json!({"type": "CustomWorkflow", "workflowName": name})
+}
+
+/// `Main` runs `1`, which runs `2`, and so on. Each does so `times` times.
+fn chain(depth: usize, times: usize) -> Case {
+    let leaf = json!([{"type": "StaticResponse", "content": "Bottom."}]);
+    (1..=depth).fold(Case::workflow(json!([calling("1")])), |case, level| {
+        let next = vec![calling(&(level + 1).to_string()); times];
+        let nodes = if level == depth {
+            leaf.clone()
+        } else {
+            next.into()
+        };
+        case.file(&format!("Configs/Workflows/demo/{level}.json"), nodes)
+    })
+}
+
+#[test]
+fn workflows_nest_64_deep() {
+    assert_eq!(chain(64, 1).ask("Go.").reply(), "Bottom.");
+}
+
+#[test]
+fn past_a_limit_the_error_names_it() {
+    let doubling = (0..40).map(
+        |n| json!({"type": "StaticResponse", "content": format!("{{agent{n}Output}}").repeat(2)}),
+    );
+    let mb = "x".repeat(1 << 20);
+    let joining =
+        json!({"big": mb, "nodes": [{"type": "StringConcatenator", "strings": vec!["{big}"; 40]}]});
+    let replacing = json!([
+        {"type": "SaveCustomFile", "filepath": "big.txt", "mode": "replace", "find": "x", "content": mb},
+    ]);
+    let cases = [
+        (chain(65, 1), "limit of 64"),
+        (chain(16, 2), "limit of 10000 nodes"),
+        (Case::workflow(doubling.collect()), "32 MB"),
+        (Case::workflow(joining), "32 MB"),
+        (
+            Case::workflow(replacing).file("big.txt", mb.clone()),
+            "32 MB",
+        ),
+        (Case::default().file(MAIN, mb.repeat(11)), "10 MB"),
+        (Case::default().file(MAIN, "[".repeat(200)), "limit of 128"),
+    ];
+    for (case, limit) in cases {
+        let outcome = case.ask("Go.");
+        assert!(outcome.error().contains(limit), "{limit}: {outcome:?}");
+    }
+}
+
+#[test]
+fn a_file_with_a_byte_order_mark_and_crlf_reads_like_a_clean_one() {
+    let workflow = "\u{feff}[\r\n{\"type\": \"GetCustomFile\", \"filepath\": \"Zoë.txt\"}\r\n]\r\n";
+    let case = Case::default()
+        .file(MAIN, workflow)
+        .file("zoë.TXT", "\u{feff}one\r\ntwo");
+    assert_eq!(case.ask("Go.").reply(), "one\ntwo");
+}
+
+#[test]
+fn a_name_in_another_case_is_pointed_out() {
+    let case = Case::workflow(json!([{"endpointName": "chat"}]));
+    assert!(
+        case.ask("Go.")
+            .error()
+            .contains("Letter case counts: rename Configs/Endpoints/demo/Chat.json")
+    );
+}

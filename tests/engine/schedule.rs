@@ -1,0 +1,190 @@
+use std::time::Duration;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use tabloom::engine::conversation::{Message, Role};
+use tabloom::engine::run::{EventKind, Turn};
+use xxhash_rust::xxh64::xxh64;
+
+use crate::support::{Case, Reply};
+use crate::{outcome, run, seeded, turn};
+
+const USER: &str = "Configs/Users/demo.json";
+const SECOND: Duration = Duration::from_secs(1);
+
+/// How many seconds a workflow takes when each call takes one.
+fn seconds(case: Case) -> u64 {
+    case.host.answer_with(|_| Reply::from("Yes.").after(SECOND));
+    case.ask("Go.").reply();
+    case.host.elapsed().as_secs()
+}
+
+#[test]
+fn nodes_overlap_unless_they_depend_on_each_other() {
+    let node = Case::node;
+    let lock = json!({"type": "WorkflowLock", "workflowLockId": "desk"});
+    let get = json!({"type": "WebFetch", "url": "http://shop.test/", "onError": "return"});
+    let post = json!({"type": "WebFetch", "url": "http://shop.test/", "method": "POST", "onError": "return"});
+    let workflows = [
+        (2, json!([node("a"), node("b"), node("c"), node("end")])),
+        (
+            3,
+            json!([node("a"), node("{agent1Output}"), node("c"), node("end")]),
+        ),
+        (
+            3,
+            json!({"via": "{agent1Output}", "nodes": [node("a"), node("{via}"), node("end")]}),
+        ),
+        (3, json!([node("a"), lock, node("b"), node("end")])),
+        (2, json!([get, get, node("end")])),
+        (3, json!([post, get, node("end")])),
+        // One server takes four calls at a time.
+        (
+            3,
+            json!([
+                node("a"),
+                node("b"),
+                node("c"),
+                node("d"),
+                node("e"),
+                node("end")
+            ]),
+        ),
+    ];
+    for (expected, workflow) in workflows {
+        assert_eq!(
+            seconds(Case::workflow(workflow.clone())),
+            expected,
+            "{workflow}"
+        );
+    }
+}
+
+#[test]
+fn the_user_can_turn_overlap_off() {
+    let workflow = json!([Case::node("a"), Case::node("b"), Case::node("end")]);
+    assert_eq!(
+        seconds(Case::workflow(workflow).patch(USER, json!({"sequentialNodes": true}))),
+        3
+    );
+}
+
+#[test]
+fn the_first_failure_cancels_the_rest_and_nothing_is_written() {
+    let save = json!({"type": "SaveCustomFile", "filepath": "notes.txt", "content": "written"});
+    let case = Case::workflow(json!([
+        Case::node("slow"),
+        Case::node("bad"),
+        save,
+        Case::node("end")
+    ]));
+    case.host.answer_with(|call| match call.prompt() {
+        "bad" => Reply::from(json!({"status": 400})).after(SECOND),
+        _ => Reply::from("Yes.").after(60 * SECOND),
+    });
+    let engine = case.engine();
+    assert!(
+        outcome(&run(&case, &engine, turn("Go.")))
+            .unwrap_err()
+            .contains("node 2")
+    );
+    assert_eq!(
+        (case.host.elapsed(), case.host.open_requests()),
+        (SECOND, 0)
+    );
+    assert_eq!(json!(engine.export_state())["workspace"], json!({}));
+}
+
+fn template() -> impl Strategy<Value = String> {
+    let part = prop_oneof![
+        4 => (1..8).prop_map(|n| format!("{{agent{n}Output}}")),
+        2 => Just("{chat_user_prompt_last_five}".to_owned()),
+        1 => Just("{agent1Input}".to_owned()),
+        1 => Just("{custom}".to_owned()),
+        2 => "[a-z]{3}",
+    ];
+    vec(part, 1..3).prop_map(|parts| parts.join(" "))
+}
+
+fn leaf() -> impl Strategy<Value = Value> {
+    (0..10, template(), "[ab]").prop_map(|(kind, text, name)| match kind {
+        0..=2 => Case::node(&text),
+        3 => json!({"type": "StaticResponse", "content": text}),
+        4 => json!({"type": "GetCustomFile", "filepath": name}),
+        5 => json!({"type": "SaveCustomFile", "filepath": name, "mode": "append", "content": text}),
+        6 => json!({"type": "WebFetch", "url": "http://shop.test/count"}),
+        7 => json!({"type": "WebFetch", "url": "http://shop.test/count", "method": "POST", "body": text}),
+        8 => json!({"type": "WorkflowLock", "workflowLockId": format!("{name}{text}")}),
+        _ => json!({
+            "type": "ImageProcessor", "endpointName": "Chat", "prompt": text,
+            "addAsUserMessage": name == "a", "saveVisionResponsesToDiscussionId": true,
+        }),
+    })
+}
+
+fn node() -> impl Strategy<Value = Value> {
+    let calling = (any::<bool>(), template(), template()).prop_map(|(branches, input, prompt)| {
+        if branches {
+            json!({"type": "ConditionalCustomWorkflow", "conditionalKey": input, "conditionalWorkflows": {"Default": "Child"}})
+        } else {
+            json!({"type": "CustomWorkflow", "workflowName": "Child", "scoped_variables": [input], "promptOverride": prompt})
+        }
+    });
+    prop_oneof![5 => leaf(), 1 => calling]
+}
+
+/// All that a turn gave and left behind. Answers depend on the request, and so do their delays.
+fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
+    let case = Case::workflow(main.clone())
+        .file("Configs/Workflows/demo/Child.json", child.clone())
+        .patch(USER, json!({"sequentialNodes": sequential}));
+    let mut posts = 0;
+    case.host.answer_with(move |call| {
+        let hash = xxh64(call.body.to_string().as_bytes(), seed);
+        posts += usize::from(call.url.contains("shop") && call.method == "POST");
+        let reply = match call.url.contains("shop") {
+            true => Reply::from(json!({"body": posts.to_string()})),
+            false => Reply::from(format!("{hash:x}")),
+        };
+        reply.after(Duration::from_millis(hash % 50))
+    });
+    let picture = Message {
+        images: vec!["https://pictures.test/a.png".into()],
+        ..Message::new(Role::User, "Look.")
+    };
+    let engine = case.engine();
+    let turn = Turn {
+        messages: vec![picture],
+        discussion_id: Some("one".to_owned()),
+        ..Turn::default()
+    };
+    let events = run(&case, &engine, turn);
+    let outputs = events.iter().filter_map(|event| match &event.kind {
+        EventKind::NodeFinished { output, .. } => Some((event.path.to_string(), json!(output))),
+        _ => None,
+    });
+    let reply = outcome(&events).ok();
+    // What a failure cancels may have finished already, so only its lasting effects are compared.
+    let outputs = reply.as_ref().map(|_| Value::from_iter(outputs));
+    json!({"reply": reply, "outputs": outputs, "files": json!(engine.export_state())["workspace"]})
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn overlapped_and_one_by_one_runs_agree(
+        mut nodes in vec(node(), 2..8),
+        child in vec(leaf(), 1..4),
+        custom in template(),
+        responder in 0..12_usize,
+        seed in any::<u64>(),
+    ) {
+        if let Some(node) = nodes.get_mut(responder) {
+            node["returnToUser"] = true.into();
+        }
+        let (main, child) = (json!({"custom": custom, "nodes": nodes}), json!(child));
+        prop_assert_eq!(result(&main, &child, false, seed), result(&main, &child, true, seed));
+    }
+}

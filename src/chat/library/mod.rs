@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use futures::lock::Mutex;
 
 pub use archive::{Archive, Chat};
+pub use pages::Page;
 use pages::Pages;
 pub use shelves::Shelves;
 

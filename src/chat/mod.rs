@@ -6,6 +6,7 @@ mod id;
 pub mod library;
 pub mod markdown;
 mod message;
+pub mod playground;
 pub mod record;
 pub mod reply;
 pub mod setup;

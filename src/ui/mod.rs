@@ -4,6 +4,7 @@ mod app;
 pub mod chat;
 mod in_tab;
 pub mod markdown;
+pub mod playground;
 pub mod route;
 pub mod settings;
 pub mod setup;

@@ -7,7 +7,7 @@ mod edits;
 mod export;
 mod failure;
 pub mod import;
-mod json_file;
+pub mod json_file;
 pub mod probe;
 mod providers;
 pub mod report;

@@ -252,7 +252,7 @@ pub fn drop_model(files: &mut Files, mut server: Server, name: &str) {
 }
 
 /// Makes the endpoint at `path` follow `target`: [`MY_MODEL`], or a server's name.
-pub(super) fn point_at(files: &mut Files, path: &str, target: &str) {
+pub fn point_at(files: &mut Files, path: &str, target: &str) {
     let server = match target {
         MY_MODEL => my_server(files),
         name => named(files, name),

@@ -1,0 +1,193 @@
+//! Drafts made from a workflow's file, and from pasted JSON.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+
+use super::{Draft, Origin, PromptField, VariableKind, Variant};
+use crate::chat::setup::json_file::Object;
+use crate::engine::config::{Config, FileKind, Files, Workflow, parse_json};
+use crate::engine::conversation::Message;
+use crate::engine::nodes::Node;
+use crate::engine::{Engine, Error, Result};
+
+/// A node of a workflow, to be opened in the playground.
+#[derive(Clone, Debug)]
+pub struct Opening {
+    /// Default: the page's own user.
+    pub user: Option<String>,
+    /// The path of the workflow.
+    pub file: String,
+    /// Counted from 1.
+    pub number: usize,
+    /// Without them, the playground keeps its conversation and uses stand-ins for the rest.
+    pub values: Option<RealValues>,
+}
+
+/// What the node had in some run.
+#[derive(Clone, Debug, Default)]
+pub struct RealValues {
+    /// As in the turn.
+    pub messages: Vec<Message>,
+    /// By the node's number in its workflow.
+    pub outputs: BTreeMap<usize, Arc<str>>,
+    pub inputs: Vec<Arc<str>>,
+    pub now: Option<DateTime<Utc>>,
+    pub discussion_id: Option<String>,
+    pub unlabelled: bool,
+    pub silent: bool,
+}
+
+impl Draft {
+    /// This draft's conversation and clock around another node.
+    pub(super) fn with_node(&self, node: Object, variables: Object) -> Self {
+        let mut draft = Self {
+            variants: vec![Variant::of(&node)],
+            node,
+            variables,
+            messages: self.messages.clone(),
+            unlabelled: self.unlabelled,
+            clock: self.clock,
+            discussion_id: self.discussion_id.clone(),
+            ..Self::default()
+        };
+        draft.responds = draft.parsed_node().asks_to_respond();
+        draft
+    }
+
+    pub fn open(&self, engine: &Engine, opening: Opening) -> Result<Self> {
+        let Opening {
+            user,
+            file,
+            number,
+            values,
+        } = opening;
+        let config = Config::new(engine.files().clone());
+        let workflow =
+            config.load::<Workflow>(FileKind::Workflow, &file, std::slice::from_ref(&file))?;
+        let (nodes, variables) = read_workflow(engine.files(), &file)?;
+        let Some(Value::Object(node)) = number.checked_sub(1).and_then(|index| nodes.get(index))
+        else {
+            let cause =
+                format!("there is no node {number} here any more. Open one from the workflow.");
+            return Err(Error::config(cause).in_file(&file));
+        };
+
+        let mut draft = self.with_node(node.clone(), variables.clone());
+        draft.user = user;
+        draft.responds = workflow.responder + 1 == number;
+        for Node { label, .. } in workflow.nodes.iter().take(number - 1) {
+            draft.set_variable(
+                &format!("agent{}Output", label.number),
+                format!("[output of {label}]"),
+            );
+        }
+        if let Some(values) = values {
+            draft.take(values);
+        }
+        // Any other unknown name is a fault of the workflow, and is to show as one.
+        for name in draft.unknown_variables(engine) {
+            if matches!(
+                VariableKind::of(&name),
+                VariableKind::Input(_) | VariableKind::Category
+            ) {
+                draft.add_variable(&name);
+            }
+        }
+        draft.origin = Some(Origin {
+            file,
+            number,
+            node: node.clone(),
+            variables,
+        });
+        Ok(draft)
+    }
+
+    fn take(&mut self, values: RealValues) {
+        for (number, output) in values.outputs {
+            if let Some(earlier) = self.variables.get_mut(&format!("agent{number}Output")) {
+                *earlier = Value::from(&*output);
+            }
+        }
+        for (number, input) in (1..).zip(values.inputs) {
+            self.set_variable(&format!("agent{number}Input"), input.to_string());
+        }
+        self.messages = values.messages;
+        self.clock = values.now.map(|now| now.timestamp());
+        self.discussion_id = values.discussion_id.unwrap_or_default();
+        self.unlabelled = values.unlabelled;
+        self.silent = values.silent;
+    }
+
+    /// Takes a node, or the first node of a workflow that has a prompt.
+    pub fn paste(&self, engine: &Engine, text: &str) -> Result<Self> {
+        let (node, variables) = pasted_node(text)?;
+        let mut draft = self.with_node(node, variables);
+        draft.add_unknown_variables(engine);
+        Ok(draft)
+    }
+}
+
+/// Whether a text that was meant as a prompt is the JSON of a node.
+pub fn looks_like_node(text: &str) -> bool {
+    pasted_node(text).is_ok_and(|(node, _)| has_prompt(&node) && node.contains_key("endpointName"))
+}
+
+fn pasted_node(text: &str) -> Result<(Object, Object)> {
+    // A node that is cut out of a list often brings its comma along.
+    let json = parse_json(text.trim_end().trim_end_matches(','))?;
+    let (nodes, variables) = match json {
+        Value::Object(node) if !node.contains_key("nodes") => {
+            (vec![Value::Object(node)], Object::new())
+        }
+        workflow => split_workflow(workflow),
+    };
+    let objects = || nodes.iter().filter_map(Value::as_object);
+    let typed =
+        || objects().find(|node| node.contains_key("type") || node.contains_key("endpointName"));
+    let node = objects().find(|node| has_prompt(node)).or_else(typed);
+    let node = node.ok_or_else(|| {
+        Error::config("this JSON holds no node. Paste an object with a \"prompt\", a \"systemPrompt\" or a \"type\".")
+    })?;
+    Ok((node.clone(), variables))
+}
+
+fn has_prompt(node: &Object) -> bool {
+    PromptField::ALL
+        .iter()
+        .any(|field| node.contains_key(field.key()))
+}
+
+/// Its nodes and its custom variables.
+pub(super) fn read_workflow(files: &Files, path: &str) -> Result<(Vec<Value>, Object)> {
+    Ok(split_workflow(read_json(files, path)?))
+}
+
+pub(super) fn read_json(files: &Files, path: &str) -> Result<Value> {
+    let text = files
+        .get(path)
+        .ok_or_else(|| Error::config("this file is gone. Save the node as a new workflow."));
+    text.and_then(parse_json)
+        .map_err(|error| error.in_file(path))
+}
+
+fn split_workflow(json: Value) -> (Vec<Value>, Object) {
+    let (nodes, variables) = match json {
+        Value::Object(mut object) => (object.shift_remove("nodes"), object),
+        list => (Some(list), Object::new()),
+    };
+    match nodes {
+        Some(Value::Array(nodes)) => (nodes, variables),
+        _ => (Vec::new(), variables),
+    }
+}
+
+/// For the result of `json!({ … })`.
+pub(super) fn object(json: Value) -> Object {
+    match json {
+        Value::Object(object) => object,
+        _ => Object::new(),
+    }
+}

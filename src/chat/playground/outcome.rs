@@ -1,0 +1,85 @@
+//! What came of running a trial, read from the run's events.
+
+use std::sync::Arc;
+
+use crate::engine::Error;
+use crate::engine::conversation::estimate;
+use crate::engine::llm::{Finish, Usage};
+use crate::engine::run::{Event, EventKind, NodePath, SentRequest};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub status: Status,
+    pub text: String,
+    pub reasoning: String,
+    pub request: Option<Arc<SentRequest>>,
+    pub warnings: Vec<String>,
+    pub millis: i64,
+    /// Whether the token limit ended the reply.
+    pub cut_off: bool,
+    usage: Option<Usage>,
+    started_at: i64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Status {
+    #[default]
+    Waiting,
+    Running,
+    Done,
+    Stopped,
+    Failed(Error),
+}
+
+impl Outcome {
+    pub fn failed(error: Error) -> Self {
+        Self {
+            status: Status::Failed(error),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        !matches!(self.status, Status::Waiting | Status::Running)
+    }
+
+    /// The server's counts, else estimates.
+    pub fn tokens(&self) -> Usage {
+        self.usage.unwrap_or_else(|| Usage {
+            prompt_tokens: self
+                .request
+                .as_ref()
+                .map_or(0, |it| it.sent.estimated_tokens()) as u64,
+            completion_tokens: (estimate(&self.text) + estimate(&self.reasoning)) as u64,
+        })
+    }
+
+    pub fn tokens_are_estimated(&self) -> bool {
+        self.usage.is_none()
+    }
+
+    /// `node` is the path of the node on trial.
+    pub(super) fn apply(&mut self, Event { path, at, kind }: Event, node: &NodePath) {
+        match kind {
+            EventKind::Warning { message } => return self.warnings.push(message),
+            EventKind::Failed { error } => return self.status = Status::Failed(error),
+            _ if path != *node => return,
+            EventKind::NodeStarted(_) => (self.status, self.started_at) = (Status::Running, at),
+            EventKind::RequestBuilt { request, .. } => {
+                self.request = Some(request);
+                self.text.clear();
+                self.reasoning.clear();
+            }
+            EventKind::Text { text, .. } => self.text.push_str(&text),
+            EventKind::Reasoning { text, .. } => self.reasoning.push_str(&text),
+            EventKind::CallFinished { answer, .. } => {
+                (self.usage, self.cut_off) = (answer.usage, answer.finish == Finish::Length);
+            }
+            EventKind::NodeFinished { output, .. } => {
+                (self.status, self.text) = (Status::Done, output.to_string())
+            }
+            _ => {}
+        }
+        self.millis = at - self.started_at;
+    }
+}

@@ -1,0 +1,179 @@
+//! The variables that a draft has, lacks, and could use.
+
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+
+use super::{Draft, Preview, Trial, Variant};
+use crate::engine::Engine;
+use crate::engine::config::fields::Mentioned;
+use crate::engine::run::variables::{CATEGORY_VARIABLES, agent_number, built_in};
+use crate::engine::template::{Span, Syntax, Template, python};
+
+/// Each number up to an output's costs a node in the scratch workflow.
+const HIGHEST_NUMBER: usize = 1000;
+const VALUE_CHARS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariableKind {
+    Output(usize),
+    Input(usize),
+    /// Routing supplies it.
+    Category,
+    Custom,
+}
+
+impl VariableKind {
+    pub fn of(name: &str) -> Self {
+        let number = |ending| agent_number(name, ending).filter(|number| *number <= HIGHEST_NUMBER);
+        match (number("Output"), number("Input")) {
+            (Some(number), _) => Self::Output(number),
+            (_, Some(number)) => Self::Input(number),
+            _ if CATEGORY_VARIABLES.contains(&name) => Self::Category,
+            _ => Self::Custom,
+        }
+    }
+
+    pub fn about(self) -> String {
+        match self {
+            Self::Output(number) => format!("The output of node {number}."),
+            Self::Input(_) => "An input from the calling node.".to_owned(),
+            Self::Category => "From the routing file.".to_owned(),
+            Self::Custom => "A custom variable.".to_owned(),
+        }
+    }
+}
+
+impl Draft {
+    /// A value that is not a string shows as JSON.
+    pub fn variable_text(&self, name: &str) -> String {
+        match self.variables.get(name) {
+            Some(Value::String(text)) => text.clone(),
+            other => other.map(Value::to_string).unwrap_or_default(),
+        }
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: impl Into<Value>) {
+        self.variables.insert(name.to_owned(), value.into());
+    }
+
+    /// Gives it a value that says what it stands for.
+    pub fn add_variable(&mut self, name: &str) {
+        self.variables
+            .entry(name)
+            .or_insert_with(|| format!("[{name}]").into());
+    }
+
+    pub(super) fn add_unknown_variables(&mut self, engine: &Engine) {
+        for name in self.unknown_variables(engine) {
+            self.add_variable(&name);
+        }
+    }
+
+    /// The names that the variant on show uses, that have no value, and that could be given one.
+    pub fn unknown_variables(&self, engine: &Engine) -> Vec<String> {
+        let known = self.names(engine);
+        let is_later_output = |name: &str| match (VariableKind::of(name), &self.origin) {
+            (VariableKind::Output(number), Some(origin)) => number >= origin.number,
+            _ => false,
+        };
+        let mut unknown = Vec::new();
+        for mention in self.parsed_node().mentions {
+            let used = match mention.of {
+                Mentioned::Template(template) | Mentioned::ReadPath(template) => {
+                    template.variables()
+                }
+                Mentioned::File(_, name) => Template::plain(&name).variables(),
+            };
+            for Span { name, .. } in used {
+                let is_known = known.iter().any(|(known, _)| *known == name);
+                if !is_known && !is_later_output(&name) && !unknown.contains(&name) {
+                    unknown.push(name);
+                }
+            }
+        }
+        unknown
+    }
+
+    /// Each name with its help.
+    fn names(&self, engine: &Engine) -> Vec<(String, String)> {
+        let own = self.variables.keys();
+        let mut names: Vec<_> = own
+            .map(|name| (name.clone(), VariableKind::of(name).about()))
+            .collect();
+        if let Ok(profile) = engine.profile(self.user.as_deref()) {
+            let user_wide = profile
+                .user
+                .variables
+                .names()
+                .filter(|name| !self.variables.contains_key(*name));
+            names.extend(
+                user_wide.map(|name| (name.to_owned(), "A variable of the user's.".to_owned())),
+            );
+        }
+        names.extend(built_in());
+        names
+    }
+
+    /// All that the values of variables depend on. Typing in a template leaves it the same.
+    pub fn without_templates(&self) -> Self {
+        let mut draft = Self {
+            variants: vec![Variant::default()],
+            shown: 0,
+            comparison: Default::default(),
+            ..self.clone()
+        };
+        draft.set_syntax(Syntax::Plain);
+        draft
+    }
+}
+
+/// A value as a template prints it.
+pub(super) fn printed(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| python::print(value), str::to_owned)
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct KnownVariable {
+    pub name: String,
+    pub help: String,
+    /// Its start, on one line.
+    pub value: String,
+}
+
+/// Every variable that the node can use. The values come from a preview of a prompt that uses all.
+pub async fn known_variables(
+    engine: &Engine,
+    draft: &Draft,
+    now: DateTime<Utc>,
+) -> Vec<KnownVariable> {
+    let names = draft.names(engine);
+    let mut probe = draft.without_templates();
+    probe.variants = vec![Variant {
+        system_prompt: String::new(),
+        prompt: names
+            .iter()
+            .map(|(name, _)| format!("{{{name}}} "))
+            .collect(),
+    }];
+    let filled = match Trial::new(engine, &probe, &probe.pick(), now) {
+        Ok(trial) => match trial.preview().await {
+            Ok(Preview::Request(request)) => request.prompt.clone(),
+            _ => Default::default(),
+        },
+        Err(_) => Default::default(),
+    };
+    let known = names.into_iter().map(|(name, help)| {
+        let span = filled.spans.iter().find(|span| span.name == name);
+        let value = span.and_then(|span| filled.text.get(span.range.clone()));
+        let start: String = value
+            .unwrap_or_default()
+            .chars()
+            .take(VALUE_CHARS)
+            .collect();
+        let value = start.split_whitespace().collect::<Vec<_>>().join(" ");
+        KnownVariable { name, help, value }
+    });
+    known.collect()
+}

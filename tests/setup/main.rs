@@ -4,6 +4,7 @@ mod connect;
 mod export;
 mod import;
 mod report;
+mod sample_runs;
 mod samples;
 #[path = "../support/mod.rs"]
 mod support;

@@ -19,6 +19,14 @@ pub const SAMPLES: &[(&str, &str)] = samples![
     "Configs/Workflows/tabloom/Think then answer.json",
     "Configs/Workflows/tabloom/Panel of views.json",
     "Configs/Workflows/tabloom/Tutor in Jinja2.json",
+    "Configs/Workflows/tabloom/Router.json",
+    "Configs/Workflows/tabloom/Draft and review.json",
+    "Configs/Workflows/tabloom/Extract an event.json",
+    "Configs/Workflows/tabloom/parts/Code.json",
+    "Configs/Workflows/tabloom/parts/General.json",
+    "Configs/Workflows/tabloom/parts/Maths.json",
+    "Configs/Workflows/tabloom/parts/Revise.json",
+    "Configs/StructuredOutputs/tabloom/Event.json",
 ];
 
 /// The samples, with their variables `replyTokens` and `noteTokens` set for a model. No fixed limit

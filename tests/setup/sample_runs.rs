@@ -1,0 +1,141 @@
+//! What the samples do with a model's answers, good and bad.
+
+use std::rc::Rc;
+
+use futures::StreamExt;
+use serde_json::json;
+use tabloom::chat::setup::{HOME_USER, choices, stand_in};
+use tabloom::engine::Engine;
+use tabloom::engine::conversation::{Message, Role};
+use tabloom::engine::host::HttpRequest;
+use tabloom::engine::run::{EventKind, Target, Turn};
+
+use crate::connected;
+use crate::support::{Call, ScriptedHost};
+
+/// A chat with one sample.
+struct Talk {
+    host: Rc<ScriptedHost>,
+    engine: Engine,
+    turn: Turn,
+}
+
+impl Talk {
+    fn with(sample: &str) -> Self {
+        let host = ScriptedHost::new();
+        let engine = Engine::new(connected("LlamaCppServer", 8192), host.clone());
+        let (folder, name) = (String::new(), sample.to_owned());
+        let turn = Turn {
+            target: Target::Workflow { folder, name },
+            discussion_id: Some("talk".into()),
+            ..Turn::default()
+        };
+        let engine = engine.with_user(HOME_USER);
+        Self { host, engine, turn }
+    }
+
+    /// Returns the reply. No node may fail or warn.
+    fn say(&mut self, text: &str) -> String {
+        self.turn.messages.push(Message::new(Role::User, text));
+        let run = self.engine.run(self.turn.clone());
+        let mut reply = String::new();
+        for event in self.host.block_on(run.collect::<Vec<_>>()) {
+            match event.kind {
+                EventKind::Replied { answer } => reply = answer.text,
+                EventKind::Failed { error } | EventKind::NodeFailed { error } => panic!("{error}"),
+                EventKind::Warning { message } => panic!("{message}"),
+                _ => {}
+            }
+        }
+        let said = Message::new(Role::Assistant, reply.as_str());
+        self.turn.messages.push(said);
+        reply
+    }
+
+    fn last_request(&self) -> String {
+        self.host.calls().pop().unwrap().body.to_string()
+    }
+}
+
+fn stand_in_answer(call: &Call) -> String {
+    let request = HttpRequest {
+        body: Some(call.body.to_string()),
+        ..HttpRequest::get("")
+    };
+    let mut chunks = stand_in::respond(&request).body;
+    let body = futures::FutureExt::now_or_never(chunks.next());
+    let answer: serde_json::Value =
+        serde_json::from_slice(&body.flatten().unwrap().unwrap()).unwrap();
+    answer["choices"][0]["message"]["content"]
+        .as_str()
+        .unwrap()
+        .to_owned()
+}
+
+#[test]
+fn every_sample_keeps_answering_on_the_stand_in() {
+    for choice in choices(&connected("LlamaCppServer", 8192)) {
+        let mut talk = Talk::with(&choice.label);
+        talk.host.answer_with(|call| stand_in_answer(call).into());
+        for number in 1..=12 {
+            let question = format!("Question {number}?");
+            let (reply, label) = (talk.say(&question), &choice.label);
+            assert!(reply.contains("Stand-in, not a model"), "{label}: {reply}");
+            assert!(reply.contains(&question), "{label}: {reply}");
+        }
+    }
+}
+
+#[test]
+fn the_router_takes_the_one_route_that_is_named_and_else_the_general_one() {
+    let cases = [
+        ("code", Some("programmer")),
+        ("**Maths.**", Some("mathematician")),
+        (
+            "<think>Is it code?</think>It is maths",
+            Some("mathematician"),
+        ),
+        ("general", None),
+        ("code or maths", None),
+        ("", None),
+    ];
+    for (answer, expert) in cases {
+        let mut talk = Talk::with("Router");
+        talk.host.answer_in_order([answer, "Done."]);
+        assert_eq!(talk.say("Help."), "Done.");
+        let is_asked = |expert: &&str| talk.last_request().contains(*expert);
+        let asked = ["programmer", "mathematician"].into_iter().find(is_asked);
+        assert_eq!(asked, expert, "{answer}");
+    }
+}
+
+#[test]
+fn a_draft_is_written_again_only_if_the_reviewer_sends_it_back() {
+    let cases = [
+        ("APPROVED", "First."),
+        (" **Approved.**", "First."),
+        ("Not approved: too short.", "Second."),
+    ];
+    for (review, reply) in cases {
+        let mut talk = Talk::with("Draft and review");
+        talk.host.answer_in_order(["First.", review, "Second."]);
+        assert_eq!(talk.say("Help."), reply);
+        assert_eq!(
+            talk.last_request().contains("too short"),
+            reply == "Second."
+        );
+    }
+}
+
+#[test]
+fn an_event_is_asked_for_by_its_schema_and_laid_out() {
+    let mut talk = Talk::with("Extract an event");
+    let event = json!({ "what": "Dîner", "when": "Friday", "where": "", "who": "Ada" });
+    talk.host.answer_in_order([event.to_string()]);
+    let expected = "**Dîner**\n\n- When: Friday\n- Where: not given\n- Who: Ada";
+    assert_eq!(talk.say("Dîner with Ada on Friday"), expected);
+    assert!(
+        talk.last_request()
+            .contains(r#""required":["what","when","where","who"]"#)
+    );
+}

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tabloom::chat::reply::{Progress, Stats, continuation, turn};
-use tabloom::chat::{Header, Id, Message, Speakers, Status, TextFile, Tree};
+use tabloom::chat::reply::{Progress, Stats, continuation, image_places, turn};
+use tabloom::chat::{Header, Id, Image, Message, Speakers, Status, TextFile, Tree};
 use tabloom::engine::Error;
 use tabloom::engine::conversation::{self, Role};
 use tabloom::engine::llm::{Finish, Prompt, Reply, Usage};
@@ -107,6 +107,41 @@ fn a_turn_holds_the_system_prompt_files_and_times_but_no_reasoning_or_blank_repl
     let times: Vec<_> = turn.messages.iter().map(|it| it.sent_at).collect();
     assert_eq!(times, [None, Some(1), Some(2), Some(4)]);
     assert_eq!(turn.discussion_id.as_deref(), Some("talk"));
+}
+
+#[test]
+fn images_are_placed_at_their_messages_in_the_turn() {
+    let [one, two, three] = ["1", "2", "3"].map(|id| id.parse::<Id>().unwrap());
+    let showing = |text, images: &[Id]| {
+        let mut message = Message::new(Role::User, text);
+        message.images = images.to_vec();
+        message
+    };
+    let said = vec![
+        showing("", &[one, two]),
+        Message::reply(),
+        showing("And?", &[three]),
+    ];
+    let (tree, last) = line_of(said);
+    let header = Header {
+        system_prompt: "Be brief.".into(),
+        ..Header::default()
+    };
+    let expected = ["system|Be brief.", "user|", "user|And?"];
+    assert_eq!(transcript(&turn(&header, &tree, last)), expected);
+    assert_eq!(
+        image_places(&header, &tree, last),
+        [(1, one), (1, two), (2, three)]
+    );
+}
+
+#[test]
+fn an_image_is_found_in_a_request_with_or_without_its_head() {
+    let (name, url) = ("a.png".into(), "data:image/png;base64,iVBO".into());
+    let image = Image { name, url };
+    assert!(image.is_in(r#"{"url":"data:image/png;base64,iVBO"}"#));
+    assert!(image.is_in(r#"{"images":["iVBO"]}"#));
+    assert!(!image.is_in(r#"{"url":"data:image/png;base64,R0lG"}"#));
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Id;
-use super::record::{Record, is_default};
+use super::record::is_default;
+use super::{Attachment, Id};
 use crate::engine::Error;
 use crate::engine::conversation::Role;
 use crate::engine::llm::Usage;
@@ -72,18 +72,6 @@ pub struct TextFile {
     pub text: String,
 }
 
-/// A message that is not sent yet.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
-    pub text: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub files: Vec<TextFile>,
-}
-
-impl Record for Draft {
-    const VERSION: u32 = 1;
-}
-
 impl Message {
     pub fn new(role: Role, text: impl Into<String>) -> Self {
         Self {
@@ -116,6 +104,10 @@ impl Message {
 
     pub fn is_streaming(&self) -> bool {
         self.status == Status::Streaming
+    }
+
+    pub fn attachments(&self) -> Vec<Attachment> {
+        Attachment::list(&self.images, &self.files)
     }
 
     /// Whether this copy of a message is to be kept rather than `other`.

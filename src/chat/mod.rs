@@ -1,8 +1,10 @@
 //! What the page knows that needs no browser: chats, the way they are stored, and their export.
 
+mod draft;
 pub mod gguf;
 mod header;
 mod id;
+mod image;
 pub mod library;
 pub mod markdown;
 mod message;
@@ -14,8 +16,10 @@ pub mod shelf;
 mod tree;
 mod window;
 
+pub use draft::{Attachment, Draft};
 pub use header::{Header, Speakers, WorkflowChoice};
 pub use id::Id;
-pub use message::{Draft, Message, Status, TextFile};
+pub use image::Image;
+pub use message::{Message, Status, TextFile};
 pub use tree::Tree;
 pub use window::Window;

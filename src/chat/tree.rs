@@ -22,6 +22,12 @@ impl Tree {
         self.messages.get(&id).filter(|message| !message.deleted)
     }
 
+    /// The images of every branch.
+    pub fn images(&self) -> Vec<Id> {
+        let messages = self.stored().values();
+        messages.flat_map(|it| &it.images).copied().collect()
+    }
+
     /// The messages of all branches, oldest first.
     pub fn messages(&self) -> impl Iterator<Item = &Message> {
         self.messages.values().filter(|message| !message.deleted)

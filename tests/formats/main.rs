@@ -8,6 +8,7 @@ fn chats() {
     still_reads::<tabloom::chat::Header>("header");
     still_reads::<tabloom::chat::library::Page>("page");
     still_reads::<tabloom::chat::Draft>("draft");
+    still_reads::<tabloom::chat::Image>("image");
 }
 
 #[test]

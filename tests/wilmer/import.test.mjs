@@ -1,17 +1,9 @@
-// WilmerAI's own files, imported in the page. TABLOOM_WILMER_DATA is the folder that holds them.
+// WilmerAI's own files, imported in the page.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ask, connect, screenshot, test } from '../browser/support/index.mjs';
 import { chooseWorkflow, exportSetup, importFiles, reportRow, useMyModelForAll, zip } from '../browser/support/setup.mjs';
-
-const DATA = process.env.TABLOOM_WILMER_DATA;
-
-function shipped(prefix = '') {
-  const root = join(DATA, 'wilmer-configs');
-  const paths = readdirSync(root, { recursive: true }).filter((path) => statSync(join(root, path)).isFile());
-  return Object.fromEntries(paths.map((path) => [prefix + path, readFileSync(join(root, path))]));
-}
+import { DATA, shipped } from './support.mjs';
 
 test('the thinker workflow replies through five nodes', async ({ page, mock }) => {
   await connect(page, mock.url);

@@ -33,19 +33,32 @@ pub(super) fn cue(speakers: &Speakers, role: &Role) -> Option<String> {
     (!name.is_empty()).then(|| format!("{name}:"))
 }
 
-fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
-    let system = Some(header.system_prompt.as_str())
-        .filter(|text| !text.trim().is_empty())
-        .map(|text| conversation::Message::new(Role::System, text));
+/// The images of that branch, each with the index of its message in the turn. They are stored
+/// apart, so a turn is made without them.
+pub fn image_places(header: &Header, tree: &Tree, last: Option<Id>) -> Vec<(usize, Id)> {
+    let first = usize::from(system_prompt(header).is_some());
+    let messages = said(tree, last).zip(first..);
+    messages
+        .flat_map(|(message, at)| message.images.iter().map(move |id| (at, *id)))
+        .collect()
+}
+
+fn system_prompt(header: &Header) -> Option<&str> {
+    Some(header.system_prompt.as_str()).filter(|text| !text.trim().is_empty())
+}
+
+fn said(tree: &Tree, last: Option<Id>) -> impl Iterator<Item = &Message> {
     let path = last.map(|id| tree.path(id)).unwrap_or_default();
-    let said = path
-        .into_iter()
-        .filter_map(|id| tree.get(id))
-        .filter(|message| !is_blank(message))
-        .map(|message| conversation::Message {
-            sent_at: Some(message.sent_at / 1000),
-            ..conversation::Message::new(message.role.clone(), content(message, &header.speakers))
-        });
+    let messages = path.into_iter().filter_map(|id| tree.get(id));
+    messages.filter(|message| !is_blank(message))
+}
+
+fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
+    let system = system_prompt(header).map(|text| conversation::Message::new(Role::System, text));
+    let said = said(tree, last).map(|message| conversation::Message {
+        sent_at: Some(message.sent_at / 1000),
+        ..conversation::Message::new(message.role.clone(), content(message, &header.speakers))
+    });
     Turn {
         user: header.workflow.user.clone(),
         target: header.workflow.target.clone(),

@@ -5,6 +5,6 @@ mod progress;
 mod split;
 mod stats;
 
-pub use history::{continuation, turn};
+pub use history::{continuation, image_places, turn};
 pub use progress::Progress;
 pub use stats::Stats;

@@ -2,13 +2,15 @@
 
 use super::history::cue;
 use super::split::Splitter;
-use crate::chat::{Header, Message, Status};
+use crate::chat::{Header, Image, Message, Status};
 use crate::engine::conversation::Role;
 use crate::engine::llm::{Finish, Prompt, Reply, Usage};
 use crate::engine::run::{Event, EventKind, NodePath, SentRequest};
 
 const SYSTEM_PROMPT_IGNORED: &str = "This workflow ignores the chat's system prompt. \
     To use it, put the variable chat_system_prompt in a node's system prompt.";
+const IMAGES_IGNORED: &str = "This workflow sent your images to no model. \
+    To send them, set acceptImages on a node, or choose the workflow Plain.";
 const FILTERED: &str = "The server's content filter ended this reply.";
 
 pub struct Progress {
@@ -20,6 +22,8 @@ pub struct Progress {
     model: String,
     /// A line of the chat's system prompt, until some request is seen to hold it.
     unsent_line: Option<String>,
+    /// An image of the question, likewise.
+    unsent_image: Option<Image>,
     status: Status,
     notes: Vec<String>,
 }
@@ -67,10 +71,16 @@ impl Progress {
             running: Vec::new(),
             model: reply.model.clone(),
             unsent_line: lines.max_by_key(|line| line.len()).map(str::to_owned),
+            unsent_image: None,
             status: Status::Streaming,
             notes: Vec::new(),
             before: reply,
         }
+    }
+
+    /// The reply gets a notice unless some model is sent this image.
+    pub fn watch_image(&mut self, image: Option<Image>) {
+        self.unsent_image = image;
     }
 
     /// Once the reply has ended, events no longer change it.
@@ -81,6 +91,9 @@ impl Progress {
         match &event.kind {
             EventKind::NodeStarted(node) => {
                 self.running.push((event.path.clone(), node.title.clone()));
+                // It sends nothing if it has described the image before.
+                self.unsent_image
+                    .take_if(|_| node.node_type == "ImageProcessor");
             }
             EventKind::NodeFinished { .. } | EventKind::NodeFailed { .. } => {
                 self.running.retain(|(at, _)| !at.is_within(&event.path));
@@ -91,6 +104,8 @@ impl Progress {
                 }
                 self.model.clone_from(&request.model);
                 self.unsent_line.take_if(|line| holds(request, line));
+                self.unsent_image
+                    .take_if(|image| image.is_in(&request.body));
             }
             EventKind::Text { call, text, reply } if *reply => {
                 self.written.note_piece(event, *call);
@@ -172,6 +187,9 @@ impl Progress {
         self.written.usage = answer.usage;
         if self.unsent_line.is_some() {
             self.notes.push(SYSTEM_PROMPT_IGNORED.to_owned());
+        }
+        if self.unsent_image.is_some() {
+            self.notes.push(IMAGES_IGNORED.to_owned());
         }
         if answer.finish == Finish::ContentFilter {
             self.notes.push(FILTERED.to_owned());

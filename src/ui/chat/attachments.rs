@@ -1,15 +1,25 @@
-//! Text files that go with a message.
+//! The text files and images that go with a message.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use web_sys::File;
 
-use crate::chat::TextFile;
+use super::images;
+use crate::chat::{Attachment, Id, Image, TextFile};
 use crate::ui::widgets::{Dialog, Icon, IconButton, read_bytes};
 
 const LIMIT_MB: u32 = 10;
 
 /// The error is a sentence for the user.
-pub async fn read_text_file(file: &File) -> Result<TextFile, String> {
+pub async fn read_attachment(chat: Option<Id>, file: &File) -> Result<Attachment, String> {
+    if images::is_image(file) {
+        images::add(chat, file).await.map(Attachment::Image)
+    } else {
+        read_text_file(file).await.map(Attachment::File)
+    }
+}
+
+async fn read_text_file(file: &File) -> Result<TextFile, String> {
     let name = file.name();
     if file.size() > f64::from(LIMIT_MB) * 1e6 {
         return Err(format!(
@@ -27,46 +37,77 @@ pub async fn read_text_file(file: &File) -> Result<TextFile, String> {
     Ok(TextFile { name, text })
 }
 
-/// A chip for each file, which opens it. With `on_remove`, which gets an index, it can be taken off.
+/// A thumbnail or a chip for each, which opens it. With `on_remove` it can be taken off.
 #[component]
 pub fn Attachments(
-    files: Memo<Vec<TextFile>>,
-    #[prop(into, optional)] on_remove: Option<Callback<usize>>,
+    #[prop(into)] chat: Signal<Option<Id>>,
+    attached: Memo<Vec<Attachment>>,
+    #[prop(into, optional)] on_remove: Option<Callback<Attachment>>,
 ) -> impl IntoView {
+    let draw = move |attachment: Attachment| {
+        let removed = attachment.clone();
+        let remove = on_remove.map(|remove| Callback::new(move |()| remove.run(removed.clone())));
+        match attachment {
+            Attachment::Image(id) => thumbnail(chat.get(), id, remove),
+            Attachment::File(file) => chip(file, remove),
+        }
+    };
     (move || {
-        let chips = files.get().into_iter().enumerate().map(|(index, file)| {
-            let remove = on_remove.map(|remove| Callback::new(move |()| remove.run(index)));
-            chip(file, remove)
-        });
-        let chips: Vec<_> = chips.collect();
-        (!chips.is_empty()).then(|| view! { <div class="attachments">{chips}</div> })
+        let all: Vec<_> = attached.get().into_iter().map(draw).collect();
+        (!all.is_empty()).then(|| view! { <div class="attachments">{all}</div> })
     })
     .into_any()
 }
 
-fn chip(file: TextFile, on_remove: Option<Callback<()>>) -> AnyView {
-    let reading = RwSignal::new(false);
-    let name = file.name.clone();
-    let label = format!("Remove {name}");
+fn chip(TextFile { name, text }: TextFile, on_remove: Option<Callback<()>>) -> AnyView {
+    let face = view! { {Icon::File.view()} <span class="truncate">{name.clone()}</span> };
+    let whole = move || view! { <pre class="attachment-text" tabindex="0">{text.clone()}</pre> };
+    let parts = openable(name, face.into_any(), whole.into(), on_remove);
+    view! { <div class="attachment">{parts}</div> }.into_any()
+}
+
+/// It has its size from the start, so that nothing moves when the image arrives.
+fn thumbnail(chat: Option<Id>, id: Id, on_remove: Option<Callback<()>>) -> AnyView {
+    let loaded = RwSignal::new(None);
+    spawn_local(async move { _ = loaded.try_set(Some(images::get(chat, id).await)) });
+    let draw = move |image: Option<Image>| match image {
+        Some(Image { name, url }) => {
+            let alt = name.clone();
+            let picture = move || view! { <img src=url.to_string() alt=alt.clone() /> }.into_any();
+            openable(name, picture(), picture.into(), on_remove)
+        }
+        None => {
+            let remove = remove_button("the missing image", on_remove);
+            view! { <span class="muted">"This image is not stored here"</span> {remove} }.into_any()
+        }
+    };
+    view! { <div class="attachment thumbnail">{move || loaded.get().map(draw)}</div> }.into_any()
+}
+
+/// A button with this `face`, which shows `whole` in a dialog.
+fn openable(
+    name: String,
+    face: AnyView,
+    whole: ViewFn,
+    on_remove: Option<Callback<()>>,
+) -> AnyView {
+    let is_open = RwSignal::new(false);
+    let remove = remove_button(&name, on_remove);
     let dialog = move || {
-        reading.get().then(|| {
-            let TextFile { name, text } = file.clone();
-            view! {
-                <Dialog title=name on_close=move || reading.set(false)>
-                    <pre class="attachment-text" tabindex="0">{text}</pre>
-                </Dialog>
-            }
+        is_open.get().then(|| {
+            let (title, whole) = (name.clone(), whole.run());
+            view! { <Dialog title on_close=move || is_open.set(false)>{whole}</Dialog> }
         })
     };
     view! {
-        <div class="attachment">
-            <button class="quiet" on:click=move |_| reading.set(true)>
-                {Icon::File.view()}
-                <span class="truncate">{name}</span>
-            </button>
-            {on_remove.map(|on_click| view! { <IconButton icon=Icon::Close label on_click /> })}
-            {dialog}
-        </div>
+        <button class="quiet" on:click=move |_| is_open.set(true)>{face}</button>
+        {remove}
+        {dialog}
     }
     .into_any()
+}
+
+fn remove_button(name: &str, on_remove: Option<Callback<()>>) -> Option<AnyView> {
+    let (label, on_click) = (format!("Remove {name}"), on_remove?);
+    Some(view! { <IconButton icon=Icon::Close label on_click /> }.into_any())
 }

@@ -5,9 +5,9 @@ use leptos::task::spawn_local;
 use leptos::{ev, html};
 use web_sys::{DataTransfer, File};
 
-use super::OpenChat;
-use super::attachments::{Attachments, read_text_file};
-use crate::chat::{Draft, Message};
+use super::attachments::{Attachments, read_attachment};
+use super::{OpenChat, images};
+use crate::chat::{Attachment, Draft, Id};
 use crate::engine::conversation::Role;
 use crate::ui::widgets::{
     Alert, Icon, IconButton, files_in, focus, is_composing, is_enter, picked_files,
@@ -30,6 +30,10 @@ struct State {
     draft: RwSignal<Draft>,
     /// Why files could not be attached.
     refusals: RwSignal<Vec<String>>,
+    /// How many picks, pastes and drops are still being read.
+    reading: StoredValue<usize>,
+    /// Whether the message is to be sent once they are.
+    sends_when_read: StoredValue<bool>,
 }
 
 impl State {
@@ -39,18 +43,17 @@ impl State {
     }
 
     fn is_empty(self) -> bool {
-        let draft = self.draft.read();
-        draft.text.trim().is_empty() && draft.files.is_empty()
+        self.draft.read().is_blank()
     }
 
     fn send(self) {
+        if self.reading.get_value() > 0 {
+            return self.sends_when_read.set_value(true);
+        }
         if self.is_empty() || self.open.is_replying() {
             return;
         }
-        let draft = self.draft.get();
-        let mut message = Message::new(Role::User, draft.text.trim_end());
-        message.files = draft.files;
-        self.open.send(message);
+        self.open.send(self.draft.get().into_message(Role::User));
         self.edit(|draft| *draft = Draft::default());
         self.refusals.set(Vec::new());
     }
@@ -62,16 +65,45 @@ impl State {
     }
 
     fn attach(self, files: Vec<File>) {
+        let chat = self.open.id();
         self.refusals.set(Vec::new());
+        *self.reading.write_value() += 1;
         spawn_local(async move {
             for file in files {
-                match read_text_file(&file).await {
-                    _ if self.draft.is_disposed() => return,
-                    Ok(file) => untrack(|| self.edit(|draft| draft.files.push(file))),
-                    Err(refusal) => self.refusals.write().push(refusal),
+                match read_attachment(chat, &file).await {
+                    Ok(attachment) => untrack(|| self.add_to(chat, attachment)),
+                    Err(refusal) => _ = self.refusals.try_update(|all| all.push(refusal)),
                 }
             }
+            if !self.draft.is_disposed() {
+                untrack(|| self.finish_reading());
+            }
         });
+    }
+
+    /// The user may have left the chat while the file was read.
+    fn add_to(self, chat: Option<Id>, attachment: Attachment) {
+        let mut draft = self.open.chats.draft(chat);
+        draft.attach(attachment);
+        self.open.chats.set_draft(chat, draft.clone());
+        if chat == self.open.id() {
+            self.draft.try_set(draft);
+        }
+    }
+
+    fn finish_reading(self) {
+        *self.reading.write_value() -= 1;
+        let was_asked = std::mem::take(&mut *self.sends_when_read.write_value());
+        if was_asked && self.refusals.read().is_empty() {
+            self.send();
+        }
+    }
+
+    fn detach(self, attachment: Attachment) {
+        self.edit(|draft| draft.detach(&attachment));
+        if let Attachment::Image(id) = attachment {
+            images::delete(self.open.id(), &[id]);
+        }
     }
 
     /// Attaches the files of a paste or a drop, and leaves text to the browser.
@@ -92,22 +124,19 @@ pub fn Composer() -> impl IntoView {
         open,
         draft,
         refusals,
+        reading: StoredValue::new(0),
+        sends_when_read: StoredValue::new(false),
     };
     Effect::new(move || draft.set(open.chats.draft(open.id())));
     Effect::new(move || {
         open.id();
+        state.sends_when_read.set_value(false);
         refusals.set(Vec::new());
         focus_composer();
     });
     listen_on_window(state);
 
-    let remove = move |index: usize| {
-        state.edit(|draft| {
-            if index < draft.files.len() {
-                draft.files.remove(index);
-            }
-        });
-    };
+    let attached = Memo::new(move |_| draft.read().attachments());
     let alert = move || {
         let text = refusals.read().join("\n");
         (!text.is_empty()).then(|| view! { <Alert>{text}</Alert> })
@@ -116,7 +145,7 @@ pub fn Composer() -> impl IntoView {
         <div class="composer">
             {alert}
             <div class="composer-box">
-                <Attachments files=Memo::new(move |_| draft.read().files.clone()) on_remove=remove />
+                <Attachments chat=Signal::derive(move || open.id()) attached on_remove=move |it| state.detach(it) />
                 <TextBox state />
                 <div class="composer-bar">
                     <AttachButton state />

@@ -3,29 +3,27 @@
 use leptos::prelude::*;
 use leptos::{ev, html};
 
+use super::attachments::Attachments;
 use super::composer::focus_composer;
 use super::message::Row;
-use crate::chat::Message;
+use crate::chat::Draft;
 use crate::ui::widgets::{is_composing, is_enter};
 
 #[component]
 pub fn Editor(row: Row, editing: RwSignal<bool>) -> impl IntoView {
     let is_users = row.is_users();
-    let text = RwSignal::new(untrack(|| row.read(|message| message.text.clone())));
+    let draft = RwSignal::new(untrack(|| row.read(Draft::of)));
+    let attached = Memo::new(move |_| draft.read().attachments());
     let area = NodeRef::<html::Textarea>::new();
     area.on_load(|area| _ = area.focus());
-    let has_attachments = row.part(|it| !it.files.is_empty() || !it.images.is_empty());
-    let can_save = move || {
-        let has_content = !text.read().trim().is_empty() || has_attachments.get();
-        has_content && !row.open.is_replying()
-    };
+    let can_save = move || !draft.read().is_blank() && !row.open.is_replying();
     let close = move || {
         editing.set(false);
         focus_composer();
     };
     let save = move || {
         if can_save() {
-            add_version(row, text.get());
+            add_version(row, draft.get());
             close();
         }
     };
@@ -41,7 +39,16 @@ pub fn Editor(row: Row, editing: RwSignal<bool>) -> impl IntoView {
     };
     view! {
         <div class="message-editor">
-            <textarea aria-label="Edited text" dir="auto" rows="5" node_ref=area bind:value=text on:keydown=on_key />
+            <Attachments chat=Some(row.chat) attached on_remove=move |it| draft.write().detach(&it) />
+            <textarea
+                aria-label="Edited text"
+                dir="auto"
+                rows="5"
+                node_ref=area
+                prop:value=draft.get_untracked().text
+                on:input=move |event| draft.write().text = event_target_value(&event)
+                on:keydown=on_key
+            />
             <div class="dialog-actions">
                 <button on:click=move |_| close()>"Cancel"</button>
                 <button class="primary" disabled=move || !can_save() on:click=move |_| save()>
@@ -53,14 +60,11 @@ pub fn Editor(row: Row, editing: RwSignal<bool>) -> impl IntoView {
     .into_any()
 }
 
-fn add_version(row: Row, text: String) {
+fn add_version(row: Row, draft: Draft) {
     let Row { open, chat, id, .. } = row;
-    let version = open.chats.with_message(chat, id, |old| {
-        let mut version = Message::new(old.role.clone(), text);
-        version.files.clone_from(&old.files);
-        version.images.clone_from(&old.images);
-        version
-    });
+    let version = open
+        .chats
+        .with_message(chat, id, |old| draft.into_message(old.role.clone()));
     match version {
         Some(version) if row.is_users() => open.ask(chat, row.parent(), version),
         Some(version) => _ = open.chats.add(chat, row.parent(), version),

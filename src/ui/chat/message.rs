@@ -70,6 +70,11 @@ pub fn MessageView(row: Row) -> impl IntoView {
         };
         Some(name).filter(|name| !name.trim().is_empty())
     });
+    // The editor shows them itself.
+    let attached = Memo::new(move |_| match editing.get() {
+        true => Vec::new(),
+        false => row.read(Message::attachments),
+    });
     let role = if is_users { "You" } else { "Reply" };
     let body = move || match (editing.get(), is_users) {
         (true, _) => view! { <Editor row editing /> }.into_any(),
@@ -87,7 +92,7 @@ pub fn MessageView(row: Row) -> impl IntoView {
             aria-busy=move || streaming.get().then_some("true")
         >
             {move || name.get().map(|name| view! { <div class="message-speaker">{name}</div> })}
-            <Attachments files=row.part(|message| message.files.clone()) />
+            <Attachments chat=Some(row.chat) attached />
             {body}
             <MessageBar row editing streaming />
         </article>

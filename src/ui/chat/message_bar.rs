@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::Place;
 use super::message::Row;
+use super::{Place, images};
 use crate::chat::reply::Stats;
 use crate::chat::{Id, Message};
 use crate::ui::widgets::{CopyButton, Dialog, Icon, IconButton, focus};
@@ -97,7 +97,7 @@ fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {
             <p class="muted">{warning}</p>
             <div class="dialog-actions">
                 <button on:click=move |_| deleting.set(false)>"Cancel"</button>
-                <button class="danger" on:click=move |_| chats.remove(row.chat, row.id)>"Delete"</button>
+                <button class="danger" on:click=move |_| images::remove_message(chats, row.chat, row.id)>"Delete"</button>
             </div>
         </Dialog>
     }

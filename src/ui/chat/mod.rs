@@ -6,6 +6,7 @@ mod conversation;
 mod editor;
 mod ending;
 mod greeting;
+mod images;
 mod inspector;
 mod message;
 mod message_bar;

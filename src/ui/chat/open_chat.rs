@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{Place, Replies};
+use super::{Place, Replies, images};
 use crate::browser::storage::{preference, set_preference};
 use crate::chat::record::Record;
 use crate::chat::{Header, Id, Message, WorkflowChoice};
 use crate::ui::route::Route;
 use crate::ui::store::Chats;
+use crate::ui::widgets::toast;
 
 const NEXT_CHAT: &str = "next-chat";
 
@@ -77,6 +78,9 @@ impl OpenChat {
                 Some(id) if self.chats.open(id).await => id,
                 _ => untrack(|| self.create()),
             };
+            if let Err(error) = images::hand_over(id, chat, &message.images).await {
+                toast(format!("The images cannot be kept: {error}."));
+            }
             untrack(|| self.ask(chat, self.chats.branch(chat).pop(), message));
         });
     }

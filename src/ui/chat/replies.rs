@@ -6,13 +6,14 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use futures::stream::{AbortHandle, abortable};
+use futures::stream::{AbortHandle, Abortable};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::images;
 use crate::chat::reply::{self, Progress};
 use crate::chat::setup::Choice;
-use crate::chat::{Header, Id, Message};
+use crate::chat::{Header, Id, Message, Tree};
 use crate::engine::run::{Event, Turn};
 use crate::ui::setup::Setup;
 use crate::ui::store::Chats;
@@ -50,8 +51,11 @@ impl Replies {
         let header = self.chats.header(chat)?;
         let (mut turn, reply) = self.prepare(&header, place)?;
         adjust(&mut turn);
-        let (mut run, abort) = abortable(Setup::get().engine().run(turn));
+        let engine = Setup::get().engine();
+        let (abort, registration) = AbortHandle::new_pair();
         let id = reply.id;
+        let places = |tree: &Tree| reply::image_places(&header, tree, tree.parent(id));
+        let places = self.chats.with_tree(chat, places)?;
         let live = Rc::new(Live {
             replies: self,
             chat,
@@ -65,6 +69,9 @@ impl Replies {
         live.publish();
         // Nodes after the responder go on for as long as the run is polled.
         spawn_local(async move {
+            let image = images::put_into(&mut turn, chat, places).await;
+            live.progress.borrow_mut().watch_image(image);
+            let mut run = Abortable::new(engine.run(turn), registration);
             while let Some(event) = run.next().await {
                 live.receive(&event);
             }

@@ -1,0 +1,11 @@
+// What the page keeps in IndexedDB.
+
+/** The keys in one of the site's tables. */
+export const keysIn = (page, table) =>
+  page.evaluate(async (table) => {
+    const resultOf = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await resultOf(indexedDB.open(`tabloom:${location.pathname}:data`));
+    const keys = await resultOf(database.transaction(table).objectStore(table).getAllKeys());
+    database.close();
+    return keys;
+  }, table);

@@ -1,5 +1,8 @@
 // Starts the wasm, and keeps the splash screen up until the page has drawn something of its own.
+import { watchForCrashes } from './crash';
 import init from './tabloom-page.js';
+
+watchForCrashes();
 
 const mounted = new MutationObserver(() => {
   if (!document.querySelector('body > :not(#splash)')) return;

@@ -65,6 +65,14 @@ impl Header {
         }
     }
 
+    /// Stands in for a header that is damaged, since the chat's pages may well be sound.
+    pub(super) fn recovered(id: Id) -> Self {
+        Self {
+            title: "Recovered".to_owned(),
+            ..Self::new(id)
+        }
+    }
+
     /// What to call the chat.
     pub fn label(&self) -> &str {
         match self.title.as_str() {

@@ -1,5 +1,6 @@
 //! What the page knows that needs no browser: chats, the way they are stored, and their export.
 
+pub mod backup;
 mod draft;
 pub mod gguf;
 mod header;
@@ -13,6 +14,7 @@ pub mod record;
 pub mod reply;
 pub mod setup;
 pub mod shelf;
+pub mod transcript;
 mod tree;
 mod window;
 

@@ -29,7 +29,7 @@ impl Tree {
     }
 
     /// The messages of all branches, oldest first.
-    pub fn messages(&self) -> impl Iterator<Item = &Message> {
+    pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
         self.messages.values().filter(|message| !message.deleted)
     }
 
@@ -138,10 +138,6 @@ impl Tree {
 
     pub(super) fn live_count(&self) -> usize {
         self.parents.len()
-    }
-
-    pub(super) fn into_stored(self) -> Vec<Message> {
-        self.messages.into_values().collect()
     }
 
     /// Every message as it is stored, the deleted ones too.

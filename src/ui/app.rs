@@ -8,7 +8,7 @@ use super::settings::SettingsScreen;
 use super::setup::SetupNotices;
 use super::shortcuts::Shortcuts;
 use super::sidebar::Sidebar;
-use super::store::Chats;
+use super::store::{Chats, StorageNotices};
 use super::widgets::{Screen, Toasts};
 use super::workflows::WorkflowsScreen;
 
@@ -35,6 +35,7 @@ pub fn App() -> impl IntoView {
             <Sidebar />
             <main class="app-main">
                 <div class="app-notices">
+                    <StorageNotices />
                     <SetupNotices />
                 </div>
                 {draw_screen}

@@ -2,6 +2,7 @@
 
 mod app;
 pub mod chat;
+mod crash;
 mod in_tab;
 pub mod markdown;
 pub mod playground;
@@ -17,6 +18,7 @@ pub mod workflows;
 
 /// Draws the page.
 pub fn start() {
+    crash::report_panics();
     settings::restore_theme();
     wasm_bindgen_futures::spawn_local(async {
         setup::Setup::load().await;

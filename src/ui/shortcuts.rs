@@ -4,7 +4,8 @@ use leptos::ev;
 use leptos::prelude::*;
 
 use super::route::Route;
-use super::widgets::{Dialog, focus, is_composing};
+use super::sidebar::go_to_search;
+use super::widgets::{Dialog, is_composing};
 
 const SHORTCUTS: [(&str, &[&str]); 8] = [
     ("Send", &["Enter"]),
@@ -27,7 +28,7 @@ pub fn Shortcuts() -> impl IntoView {
         }
         match event.key().to_lowercase().as_str() {
             "o" if event.shift_key() => Route::Chat(None).go(),
-            "k" if !event.shift_key() => focus(".sidebar-chats input"),
+            "k" if !event.shift_key() => go_to_search(),
             "/" => listing.update(|listing| *listing = !*listing),
             _ => return,
         }

@@ -2,9 +2,25 @@
 
 use leptos::prelude::*;
 use leptos::{ev, html};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 use super::route::Route;
-use super::widgets::{Icon, IconButton, event_within};
+use super::store::ChatList;
+use super::widgets::{Icon, IconButton, event_within, focus};
+
+/// On a narrow screen this opens the drawer first.
+pub fn go_to_search() {
+    if let Ok(Some(toggle)) = document().query_selector(".side:not(.open) .side-toggle button") {
+        let toggle: HtmlElement = toggle.unchecked_into();
+        if toggle.offset_parent().is_some() {
+            toggle.click();
+            // The drawer takes the focus for itself in the next frame.
+            return request_animation_frame(|| request_animation_frame(go_to_search));
+        }
+    }
+    focus(".chat-search input");
+}
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
@@ -22,7 +38,7 @@ pub fn Sidebar() -> impl IntoView {
         }
     };
     let close_on_escape = move |event: ev::KeyboardEvent| {
-        if event.key() == "Escape" && open.get() {
+        if event.key() == "Escape" && open.get() && !event.default_prevented() {
             event.prevent_default();
             open.set(false);
         }
@@ -57,7 +73,7 @@ pub fn Sidebar() -> impl IntoView {
                     <ScreenLink to=Route::Settings icon=Icon::Sliders label="Settings" />
                 </nav>
                 <div class="sidebar-chats">
-                    <nav aria-label="Chats"></nav>
+                    <ChatList />
                 </div>
             </div>
         </header>

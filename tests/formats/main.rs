@@ -9,6 +9,7 @@ fn chats() {
     still_reads::<tabloom::chat::library::Page>("page");
     still_reads::<tabloom::chat::Draft>("draft");
     still_reads::<tabloom::chat::Image>("image");
+    still_reads::<tabloom::chat::backup::Backup>("backup");
 }
 
 #[test]

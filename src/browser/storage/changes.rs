@@ -48,6 +48,13 @@ pub(super) fn tell_other_tabs(table: Table, keys: Vec<String>) {
     CHANNEL.with(|channel| post(channel.as_ref()?, table, keys));
 }
 
+pub(super) fn tell_every_tab(table: Table, keys: Vec<String>) {
+    if let Some(channel) = open_channel() {
+        post(&channel, table, keys);
+        channel.close();
+    }
+}
+
 fn open_channel() -> Option<BroadcastChannel> {
     BroadcastChannel::new(&namespaced("changes")).ok()
 }

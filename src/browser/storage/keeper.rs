@@ -3,9 +3,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::pin::pin;
 use std::rc::Rc;
 
 use futures::FutureExt;
+use futures::future::{Either, select};
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, Math};
@@ -22,7 +24,8 @@ const CHECKPOINT_MS: u32 = 400;
 /// How long a deleted chat can be brought back.
 const UNDO_MS: u32 = 15_000;
 
-const WRITE_LOCK: &str = "chats";
+/// A tab that has crashed in the middle of a write never lets go of its lock.
+const LOCK_PATIENCE_MS: u32 = 5_000;
 
 pub struct Keeper {
     library: Library,
@@ -75,6 +78,12 @@ impl Keeper {
         exists
     }
 
+    pub async fn open_all(self: &Rc<Self>) -> Result<(), StorageError> {
+        self.library.open_all().await?;
+        self.watch_replies();
+        Ok(())
+    }
+
     pub fn add(self: &Rc<Self>, chat: Id, parent: Option<Id>, message: Message) -> Option<Id> {
         let is_streaming = message.is_streaming();
         let id = self.library.add(chat, parent, message)?;
@@ -110,12 +119,23 @@ impl Keeper {
     }
 
     /// Resolves to the number of chats that gained by it, once they are saved.
-    pub async fn restore(self: &Rc<Self>, archive: Archive) -> Result<usize, StorageError> {
-        let _lock = lock(WRITE_LOCK).await;
+    pub(super) async fn restore_chats(
+        self: &Rc<Self>,
+        archive: Archive,
+    ) -> Result<usize, StorageError> {
+        let _lock = write_lock().await;
         let gained = self.library.restore(archive).await?;
         self.library.save().await;
         self.watch_replies();
         self.library.failure().map_or(Ok(gained), Err)
+    }
+
+    /// Removes a record that cannot be read.
+    pub async fn discard(self: &Rc<Self>, key: &str) -> Result<(), StorageError> {
+        let _lock = write_lock().await;
+        self.library.discard(key).await?;
+        self.save();
+        Ok(())
     }
 
     pub fn save(self: &Rc<Self>) {
@@ -123,7 +143,7 @@ impl Keeper {
             return;
         }
         self.spawn(async |keeper| {
-            let _lock = lock(WRITE_LOCK).await;
+            let _lock = write_lock().await;
             keeper.save_is_queued.set(false);
             let streaming = keeper.library.streaming();
             let mut ended: Vec<_> = keeper.own_replies.borrow().keys().copied().collect();
@@ -155,7 +175,7 @@ impl Keeper {
             return;
         };
         let keeper = Rc::clone(self);
-        EventListener::new(&window, "pagehide", move |_| keeper.library.rescue()).forget();
+        EventListener::new(&window, "pagehide", move |_| keeper.rescue()).forget();
         let keeper = Rc::clone(self);
         let options = EventListenerOptions::enable_prevent_default();
         EventListener::new_with_options(&window, "beforeunload", options, move |event| {
@@ -164,6 +184,12 @@ impl Keeper {
             }
         })
         .forget();
+    }
+
+    /// The browser finishes a transaction that was committed before the tab closed.
+    fn rescue(&self) {
+        let left = self.library.rescue();
+        spawn_local(async { _ = Table::Chats.write(left).await });
     }
 
     async fn refresh(self: &Rc<Self>, keys: Vec<String>) {
@@ -216,11 +242,13 @@ impl Keeper {
             let wait = UNDO_MS.saturating_sub(age.max(0).try_into().unwrap_or(UNDO_MS));
             self.spawn(async move |keeper| {
                 TimeoutFuture::new(wait).await;
-                let _lock = lock(WRITE_LOCK).await;
+                let _lock = write_lock().await;
                 let mut deleted = keeper.library.deleted().into_iter();
                 if let Some(header) = deleted.find(|h| (h.id, h.deleted_at) == (id, deleted_at)) {
                     // A purge that fails is tried again at the next start.
                     _ = keeper.purge(&header).await;
+                    // There may now be room for what did not fit.
+                    keeper.save();
                 }
             });
         }
@@ -240,6 +268,13 @@ impl Keeper {
     fn spawn(self: &Rc<Self>, task: impl AsyncFnOnce(&Rc<Self>) + 'static) {
         let keeper = Rc::clone(self);
         spawn_local(async move { task(&keeper).await });
+    }
+}
+
+async fn write_lock() -> Option<Lock> {
+    match select(pin!(lock("chats")), TimeoutFuture::new(LOCK_PATIENCE_MS)).await {
+        Either::Left((lock, _)) => Some(lock),
+        Either::Right(_) => None,
     }
 }
 

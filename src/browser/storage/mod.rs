@@ -2,22 +2,26 @@
 //!
 //! Sites on one host share an origin, so every name starts with `tabloom:<base path>:`.
 
+mod backup;
 mod changes;
 mod database;
 mod keeper;
 mod local;
 mod lock;
 mod preference;
+mod usage;
 
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::DomException;
 
+pub use backup::Restored;
 pub use changes::{Change, Subscription, on_change};
 pub use database::{Table, database_is_on, owned_key};
 pub use keeper::Keeper;
 pub use local::LocalShelf;
 pub use lock::{Lock, lock};
 pub use preference::{preference, set_preference};
+pub use usage::{Usage, is_protected};
 
 pub use crate::chat::shelf::StorageError;
 

@@ -1,5 +1,7 @@
 //! Small choices about the page's look, which must be known before it is first drawn.
 
+use std::collections::BTreeMap;
+
 use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +27,17 @@ pub fn set_preference(name: &str, value: &str) {
         let text = Preference(value.to_owned()).encode();
         shelf.write(vec![(key(name), Some(text))]).now_or_never();
     }
+}
+
+/// All that can be read, by name.
+pub(super) fn preferences() -> BTreeMap<String, String> {
+    let prefix = key("");
+    let records = LocalShelf::open().and_then(|shelf| shelf.list(&prefix).now_or_never()?.ok());
+    let decode = |(key, text): (String, String)| {
+        let name = key.strip_prefix(&prefix)?.to_owned();
+        Some((name, Preference::decode(&text).ok()?.0))
+    };
+    records.into_iter().flatten().filter_map(decode).collect()
 }
 
 fn read(name: &str) -> Option<Result<Preference, Unreadable>> {

@@ -8,6 +8,7 @@ mod key;
 mod pages;
 mod reading;
 mod saving;
+mod search;
 mod shelves;
 
 use std::cell::{Cell, RefCell};
@@ -19,6 +20,7 @@ use futures::lock::Mutex;
 pub use archive::{Archive, Chat};
 pub use pages::Page;
 use pages::Pages;
+pub use search::{Excerpt, Hit};
 pub use shelves::Shelves;
 
 use super::record::Unreadable;
@@ -89,6 +91,8 @@ struct Entry {
     stored: Option<Header>,
     /// Whether its pages have been read.
     is_open: bool,
+    /// Whether this tab has shown or written it.
+    is_used: bool,
     tree: Tree,
     pages: Pages,
 }
@@ -102,6 +106,30 @@ struct DraftEntry {
 impl Entry {
     fn is_unsaved(&self) -> bool {
         self.stored.as_ref() != Some(&self.header) || !self.pages.unsaved.is_empty()
+    }
+
+    fn add(&mut self, parent: Option<Id>, message: Message) {
+        let header = &mut self.header;
+        if message.role == Role::User {
+            header.suggest_title(&message.text);
+            for file in &message.files {
+                header.suggest_title(&file.name);
+            }
+        }
+        header.updated_at = message.sent_at;
+        (header.selected, header.deleted_at) = (Some(message.id), None);
+        self.pages.unsaved.insert(message.id);
+        self.tree.add(parent, message);
+    }
+
+    fn remove(&mut self, id: Id) -> Vec<Id> {
+        let parent = self.tree.parent(id);
+        let removed = self.tree.remove(id);
+        if self.header.selected.is_some_and(|id| removed.contains(&id)) {
+            self.header.selected = parent;
+        }
+        self.pages.unsaved.extend(&removed);
+        removed
     }
 }
 
@@ -163,19 +191,10 @@ impl Library {
 
     pub fn problems(&self) -> Vec<Problem> {
         let state = self.state.borrow();
-        let title = |key| {
-            Some(
-                state
-                    .chats
-                    .get(&key::chat_of(key)?)?
-                    .header
-                    .label()
-                    .to_owned(),
-            )
-        };
+        let entry = |key| state.chats.get(&key::chat_of(key)?);
         let problems = state.problems.iter().map(|(key, reason)| Problem {
             key: key.clone(),
-            chat: title(key),
+            chat: entry(key).map(|entry| entry.header.label().to_owned()),
             reason: reason.clone(),
         });
         problems.collect()
@@ -191,6 +210,7 @@ impl Library {
         let entry = Entry {
             header: Header::new(id),
             is_open: true,
+            is_used: true,
             ..Entry::default()
         };
         self.state.borrow_mut().chats.insert(id, entry);
@@ -205,33 +225,15 @@ impl Library {
 
     /// Adds a message after `parent`, and shows its branch.
     pub fn add(&self, chat: Id, parent: Option<Id>, mut message: Message) -> Option<Id> {
-        let id = self.with_entry(
-            chat,
-            |Entry {
-                 header,
-                 tree,
-                 pages,
-                 ..
-             }| {
-                let newest = tree.stored().keys().next_back().copied();
-                self.last_id
-                    .set(self.last_id.get().max(newest.unwrap_or_default()));
-                let id = self.new_id();
-                (message.id, message.sent_at) = (id, self.surroundings.now());
-                if message.role == Role::User {
-                    header.suggest_title(&message.text);
-                    message
-                        .files
-                        .iter()
-                        .for_each(|file| header.suggest_title(&file.name));
-                }
-                header.updated_at = message.sent_at;
-                (header.selected, header.deleted_at) = (Some(id), None);
-                tree.add(parent, message);
-                pages.unsaved.insert(id);
-                id
-            },
-        )?;
+        let id = self.with_entry(chat, |entry| {
+            let newest = entry.tree.stored().keys().next_back().copied();
+            self.last_id
+                .set(self.last_id.get().max(newest.unwrap_or_default()));
+            let id = self.new_id();
+            (message.id, message.sent_at) = (id, self.surroundings.now());
+            entry.add(parent, message);
+            id
+        })?;
         self.header_changed(chat);
         self.messages_changed(chat, &[id]);
         Some(id)
@@ -250,23 +252,7 @@ impl Library {
 
     /// Deletes what [`Tree::removed_with`] names.
     pub fn remove(&self, chat: Id, id: Id) {
-        let removed = self.with_entry(
-            chat,
-            |Entry {
-                 header,
-                 tree,
-                 pages,
-                 ..
-             }| {
-                let parent = tree.parent(id);
-                let removed = tree.remove(id);
-                if header.selected.is_some_and(|id| removed.contains(&id)) {
-                    header.selected = parent;
-                }
-                pages.unsaved.extend(&removed);
-                removed
-            },
-        );
+        let removed = self.with_entry(chat, |entry| entry.remove(id));
         self.header_changed(chat);
         self.messages_changed(chat, &removed.unwrap_or_default());
     }

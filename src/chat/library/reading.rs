@@ -6,6 +6,7 @@ use super::key::{self, Key};
 use super::pages::Page;
 use super::{Entry, Library, Topic};
 use crate::chat::record::{Record, Unreadable};
+use crate::chat::shelf::StorageError;
 use crate::chat::{Draft, Header, Id, Status};
 
 impl Library {
@@ -29,7 +30,24 @@ impl Library {
             let _busy = self.busy.lock().await;
             self.read_pages(chat).await;
         }
+        self.with_entry(chat, |entry| entry.is_used = true);
         self.header(chat).is_some()
+    }
+
+    /// Reads the messages of every chat, unless that has been done.
+    pub async fn open_all(&self) -> Result<(), StorageError> {
+        self.load().await;
+        let _busy = self.busy.lock().await;
+        if self
+            .state
+            .borrow()
+            .chats
+            .values()
+            .any(|entry| !entry.is_open)
+        {
+            self.read_all_pages().await?;
+        }
+        Ok(())
     }
 
     /// Reads a record again, since another tab has written it.
@@ -63,14 +81,30 @@ impl Library {
         self.messages_changed(chat, &[id]);
     }
 
-    pub(super) async fn read_pages(&self, chat: Id) {
-        if self.with_entry(chat, |entry| entry.is_open) != Some(false) {
-            return;
+    async fn read_pages(&self, chat: Id) {
+        if self.with_entry(chat, |entry| entry.is_open) == Some(false) {
+            let records = self.list_what_can_be(&key::pages_of(chat)).await;
+            self.open_from(chat, &records);
         }
+    }
+
+    /// Returns the records that it has read.
+    pub(super) async fn read_all_pages(&self) -> Result<BTreeMap<String, String>, StorageError> {
+        let records = self.shelves.list(key::PAGES).await?;
+        let chats: Vec<_> = self.state.borrow().chats.keys().copied().collect();
+        for chat in chats {
+            self.open_from(chat, &records);
+        }
+        Ok(records)
+    }
+
+    fn open_from(&self, chat: Id, records: &BTreeMap<String, String>) {
+        let prefix = key::pages_of(chat);
+        let from_first = records.range(prefix.clone()..);
         let mut pages = Vec::new();
-        for (key, text) in self.list_what_can_be(&key::pages_of(chat)).await {
-            if let Some(Key::Page { page, .. }) = Key::parse(&key) {
-                pages.extend(self.decode(&key, &text).ok().map(|read| (page, read)));
+        for (key, text) in from_first.take_while(|(key, _)| key.starts_with(&prefix)) {
+            if let Some(Key::Page { page, .. }) = Key::parse(key) {
+                pages.extend(self.decode(key, text).ok().map(|read| (page, read)));
             }
         }
         self.with_entry(chat, |entry| entry.is_open = true);
@@ -128,11 +162,7 @@ impl Library {
         let is_known = self.state.borrow().chats.contains_key(&chat);
         let stored = match stored {
             Ok(header) => Header { id: chat, ..header },
-            // Its pages may well be sound.
-            Err(Unreadable::Damaged(_)) if !is_known => Header {
-                title: "Recovered".to_owned(),
-                ..Header::new(chat)
-            },
+            Err(Unreadable::Damaged(_)) if !is_known => Header::recovered(chat),
             Err(_) => return,
         };
         let mut state = self.state.borrow_mut();

@@ -8,7 +8,7 @@ use super::pages::{Page, PageWrite};
 use super::shelves::Place;
 use super::{Entry, Library};
 use crate::chat::record::{Record, Unreadable};
-use crate::chat::shelf::StorageError;
+use crate::chat::shelf::{StorageError, Write};
 use crate::chat::{Draft, Header, Id};
 
 type Result<T = ()> = std::result::Result<T, StorageError>;
@@ -33,38 +33,32 @@ impl Library {
     }
 
     /// For a tab that is closing: writes what is unsaved to the local shelf, with no wait for a
-    /// lock or for room.
-    pub fn rescue(&self) {
+    /// lock or for room. Returns the writes that did not fit.
+    pub fn rescue(&self) -> Vec<Write> {
         let mut writes = Vec::new();
         for chat in self.unsaved_chats() {
             let key = Key::Header(chat).to_string();
             if let Some(Ok(Some(text))) = self.shelves.local.get(&key).now_or_never() {
                 self.take_in(&key, Some(&text));
             }
-            self.with_entry(
-                chat,
-                |Entry {
-                     header,
-                     tree,
-                     pages,
-                     ..
-                 }| {
-                    writes.push((key, Some(header.encode())));
-                    if !pages.unsaved.is_empty() {
-                        let page = self.new_id();
-                        let text = pages.rescue(tree, page).encode();
-                        writes.push((Key::Page { chat, page }.to_string(), Some(text)));
-                    }
-                },
-            );
+            self.with_entry(chat, |entry| {
+                writes.push((key, Some(entry.header.encode())));
+                if !entry.pages.unsaved.is_empty() {
+                    let page = self.new_id();
+                    let text = entry.pages.rescue(&entry.tree, page).encode();
+                    writes.push((Key::Page { chat, page }.to_string(), Some(text)));
+                }
+            });
         }
         for (chat, draft) in self.unsaved_drafts() {
             writes.push((Key::Draft(chat).to_string(), Some(draft.encode())));
         }
         writes.retain(|(key, _)| !self.state.borrow().problems.contains_key(key));
-        for write in writes {
-            self.shelves.local.write(vec![write]).now_or_never();
-        }
+        writes.retain(|write| {
+            let written = self.shelves.local.write(vec![write.clone()]);
+            written.now_or_never() != Some(Ok(()))
+        });
+        writes
     }
 
     /// The chats that are deleted and not yet purged.
@@ -217,7 +211,7 @@ impl Library {
     pub(super) async fn put(&self, key: &str, text: &str, place: Place) -> Result {
         let least_used = || {
             let state = self.state.borrow();
-            let rank = |entry: &Entry| (entry.is_open, entry.header.updated_at, entry.header.id);
+            let rank = |entry: &Entry| (entry.is_used, entry.header.updated_at, entry.header.id);
             let mut ranks: Vec<_> = state.chats.values().map(rank).collect();
             ranks.sort_unstable();
             ranks.into_iter().map(|(.., id)| id).collect()

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 pub(super) use appearance::restore_theme;
 
 use super::shortcuts::ShortcutList;
+use super::store::StorageSettings;
 use super::widgets::{Screen, Section};
 
 #[component]
@@ -16,6 +17,7 @@ pub fn SettingsScreen() -> impl IntoView {
         <Screen title="Settings">
             <servers::Servers />
             <appearance::Appearance />
+            <StorageSettings />
             <Section title="Keyboard shortcuts">
                 <ShortcutList />
             </Section>

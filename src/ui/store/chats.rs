@@ -8,8 +8,9 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use crate::browser::storage::Keeper;
-use crate::chat::library::{Library, Topic};
+use crate::chat::library::{Hit, Library, Topic};
 use crate::chat::{Draft, Header, Id, Message, Tree};
+use crate::ui::widgets::toast;
 
 thread_local! {
     static TRIGGERS: RefCell<HashMap<Topic, ArcTrigger>> = RefCell::default();
@@ -37,6 +38,27 @@ impl Chats {
     /// Pinned chats first, then the latest first.
     pub fn list(self) -> Vec<Id> {
         self.read(Topic::List, Library::list)
+    }
+
+    /// Whether the list has been read.
+    pub fn is_loaded(self) -> bool {
+        self.read(Topic::List, Library::is_loaded)
+    }
+
+    /// Reacts to any chat that changes, but not to each token.
+    pub(super) fn track_all(self) {
+        for topic in [Topic::List, Topic::Replying] {
+            self.read(topic, |_| {});
+        }
+    }
+
+    /// If some chats cannot be read, it searches their titles.
+    pub(super) async fn search(self, query: &str) -> Vec<Hit> {
+        let keeper = self.keeper();
+        if let Err(error) = keeper.open_all().await {
+            toast(format!("Not all chats were searched, since {error}."));
+        }
+        keeper.library().search(query)
     }
 
     /// `None` if there is no such chat, or it has been deleted.

@@ -1,0 +1,113 @@
+//! Everything that is stored, as one file. The export of a chat is a backup of that chat alone.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::library::Archive;
+use super::record::{Record, Unreadable};
+use super::setup::{StoredFile, export};
+use crate::engine::config::Files;
+
+/// A table's records by key, as they are stored. So a backup carries formats that it does not know.
+pub type Records = BTreeMap<String, String>;
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Backup {
+    pub library: Archive,
+    /// By the table's name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tables: BTreeMap<String, Records>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub preferences: BTreeMap<String, String>,
+}
+
+impl Record for Backup {
+    const VERSION: u32 = 1;
+}
+
+impl Backup {
+    /// The error is a sentence for the user.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self, String> {
+        let text = str::from_utf8(bytes).map_err(|_| {
+            format!("{name} is not UTF-8 text. Pick the .json file as Tabloom saved it.")
+        })?;
+        Self::decode(text.trim_start_matches('\u{feff}')).map_err(|why| match why {
+            Unreadable::Newer(_) => format!("{name} cannot be restored: {why}."),
+            Unreadable::Damaged(cause) => format!(
+                "{name} is not a whole Tabloom backup or chat ({cause}). Pick the .json file as \
+                 Tabloom saved it. Workflows are imported under Workflows."
+            ),
+        })
+    }
+}
+
+/// Blanks the keys in the setup's records. A record in which that cannot be done is removed, and
+/// its path returned.
+pub fn remove_keys(setup: &mut Records) -> Vec<String> {
+    let (mut files, mut left_out) = (Files::default(), Vec::new());
+    for (path, record) in &*setup {
+        match StoredFile::decode(record) {
+            Ok(StoredFile { text: Some(text) }) => files.insert(path, text),
+            Ok(StoredFile { text: None }) => {}
+            Err(_) => left_out.push(path.clone()),
+        }
+    }
+    let clean = export(&files, None);
+    for (path, text) in clean.files.iter() {
+        let text = Some(text.clone());
+        setup.insert(path.to_owned(), StoredFile { text }.encode());
+    }
+    left_out.extend(clean.left_out);
+    setup.retain(|path, _| !left_out.contains(path));
+    left_out
+}
+
+/// The records of a backup that are not `here`.
+pub fn missing(mut backed_up: Records, here: &Records) -> Records {
+    backed_up.retain(|key, _| !here.contains_key(key));
+    backed_up
+}
+
+/// The records of each owner that has none `here`. A discussion's memories refer to one another,
+/// so those of two times are not mixed.
+pub fn missing_owners(mut backed_up: Records, here: &Records) -> Records {
+    backed_up.retain(|key, _| {
+        let owner = key.split_inclusive('/').next().unwrap_or(key);
+        let next = here.range(owner.to_owned()..).next();
+        !next.is_some_and(|(key, _)| key.starts_with(owner))
+    });
+    backed_up
+}
+
+/// The files of a backup's setup that are not as they are here.
+#[derive(Debug, Default, PartialEq)]
+pub struct SetupChanges {
+    /// Never here, or deleted here.
+    pub missing: Records,
+    /// To restore these would replace the user's text.
+    pub different: Records,
+}
+
+impl SetupChanges {
+    pub fn new(backed_up: Records, here: &Records) -> Self {
+        let mut keyless = here.clone();
+        remove_keys(&mut keyless);
+        let removed = StoredFile { text: None }.encode();
+        let mut changes = Self::default();
+        for (path, record) in backed_up {
+            let group = match here.get(&path) {
+                None => &mut changes.missing,
+                Some(own) if *own == record || record == removed => continue,
+                Some(own) if *own == removed => &mut changes.missing,
+                Some(own) if matches!(StoredFile::decode(own), Err(Unreadable::Newer(_))) => {
+                    continue;
+                }
+                Some(_) if keyless.get(&path) == Some(&record) => continue,
+                Some(_) => &mut changes.different,
+            };
+            group.insert(path, record);
+        }
+        changes
+    }
+}

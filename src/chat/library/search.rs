@@ -1,0 +1,97 @@
+//! Finding chats by their text.
+
+use super::{Library, Message};
+use crate::chat::Id;
+
+/// The characters of an excerpt, before and after the word that was found.
+const BEFORE: usize = 16;
+const AFTER: usize = 90;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub chat: Id,
+    /// The latest message that matches, on any branch.
+    pub message: Option<Id>,
+    /// `None` if only the title matches.
+    pub excerpt: Option<Excerpt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub before: String,
+    pub found: String,
+    pub after: String,
+}
+
+impl Library {
+    /// The chats in which one text has every word of `query`, in any letter case and in the order
+    /// of the list. It sees the messages of open chats: call [`Library::open_all`] first.
+    pub fn search(&self, query: &str) -> Vec<Hit> {
+        let query = Query(folded(query).split_whitespace().map(Into::into).collect());
+        let state = self.state.borrow();
+        let hit = |chat| {
+            let entry = state.chats.get(&chat)?;
+            let said = entry.tree.messages().rev().find_map(|message| {
+                let excerpt = texts_of(message).find_map(|text| query.find(text))?;
+                Some((message.id, excerpt))
+            });
+            let (message, excerpt) = said.unzip();
+            let excerpt = excerpt
+                .or_else(|| query.find(&entry.header.system_prompt))
+                .or_else(|| query.find(&state.drafts.get(&Some(chat))?.draft.text));
+            (excerpt.is_some() || query.find(entry.header.label()).is_some()).then_some(Hit {
+                chat,
+                message,
+                excerpt,
+            })
+        };
+        self.list().into_iter().filter_map(hit).collect()
+    }
+}
+
+fn texts_of(message: &Message) -> impl Iterator<Item = &String> {
+    let files = message.files.iter();
+    let files = files.flat_map(|file| [&file.name, &file.text]);
+    [&message.text, &message.reasoning].into_iter().chain(files)
+}
+
+/// Folded words.
+struct Query(Vec<String>);
+
+impl Query {
+    /// The place of the first word, if `text` has them all.
+    fn find(&self, text: &str) -> Option<Excerpt> {
+        let (first, others) = self.0.split_first()?;
+        let lower = folded(text);
+        let (skipped, _) = lower.split_once(first.as_str())?;
+        let has_all = others.iter().all(|word| lower.contains(word.as_str()));
+        has_all.then(|| Excerpt::of(text, skipped.chars().count(), first.chars().count()))
+    }
+}
+
+impl Excerpt {
+    /// `start` and `length` are in characters.
+    fn of(text: &str, start: usize, length: usize) -> Self {
+        let skipped = start.saturating_sub(BEFORE);
+        let mut rest = text.chars().skip(skipped);
+        let mut take = |count| rest.by_ref().take(count).collect::<String>();
+        let ellipsis = if skipped > 0 { "…" } else { "" };
+        Self {
+            before: format!("{ellipsis}{}", take(start - skipped)),
+            found: take(length),
+            after: take(AFTER),
+        }
+    }
+}
+
+/// In lower case, a character for a character, so that a place in it is a place in `text`.
+fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let fold = |letter: char| match letter {
+        'ς' => 'σ',
+        letter => letter.to_lowercase().next().unwrap_or(letter),
+    };
+    text.chars().map(fold).collect()
+}

@@ -1,0 +1,197 @@
+//! Downloading a backup, and restoring one.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::File;
+
+use super::Chats;
+use super::notices::text_with_button;
+use crate::browser::clock;
+use crate::browser::storage::{Restored, Table};
+use crate::chat::backup::{Backup, Records};
+use crate::chat::record::Record;
+use crate::ui::settings::restore_theme;
+use crate::ui::widgets::{Alert, Icon, Notice, Section, download, picked_files, read_bytes};
+
+/// A list names this many, and counts the rest.
+const MOST_NAMED: usize = 8;
+
+#[derive(Clone)]
+enum Outcome {
+    Done(String),
+    Failed(String),
+    /// Records that are restored only at the user's word.
+    Offer {
+        text: String,
+        action: &'static str,
+        table: Table,
+        records: Records,
+    },
+}
+
+#[component]
+pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
+    let chats = Chats::expect();
+    let (include_keys, busy) = (RwSignal::new(false), RwSignal::new(false));
+    let outcomes = RwSignal::new(Vec::new());
+    let finish = move |all| {
+        outcomes.try_set(all);
+        busy.try_set(false);
+    };
+    let save = move |_| {
+        let include_keys = include_keys.get();
+        busy.set(true);
+        spawn_local(async move { finish(vec![save_backup(chats, include_keys).await]) });
+    };
+    let pick = move |event| {
+        let files = picked_files(&event);
+        busy.set(true);
+        outcomes.set(vec![Outcome::Done("Restoring…".to_owned())]);
+        spawn_local(async move {
+            let mut all = Vec::new();
+            for file in files {
+                match restore(chats, &file).await {
+                    Ok(restored) => all.extend(report(&file.name(), restored)),
+                    Err(error) => all.push(Outcome::Failed(error)),
+                }
+            }
+            restore_theme();
+            finish(all);
+            on_restored.try_run(());
+        });
+    };
+    view! {
+        <Section
+            title="Backup"
+            about="One file with your chats, drafts, steps, images, memories and setup. Restoring it, or a chat's JSON, adds what is missing here."
+        >
+            <div class="row">
+                <button disabled=busy on:click=save>{Icon::Download.view()} "Download a backup"</button>
+                <label class="check muted grow">
+                    <input type="checkbox" bind:checked=include_keys />
+                    "Include keys"
+                </label>
+                <label class="button file-button">
+                    {Icon::Upload.view()} "Restore from a file"
+                    <input type="file" multiple accept=".json" disabled=busy on:change=pick />
+                </label>
+            </div>
+            {move || outcomes.get().into_iter().map(draw).collect::<Vec<_>>()}
+        </Section>
+    }
+    .into_any()
+}
+
+async fn save_backup(chats: Chats, include_keys: bool) -> Outcome {
+    let (backup, left_out) = match chats.keeper().back_up(include_keys).await {
+        Ok(made) => made,
+        Err(error) => return Outcome::Failed(format!("No backup was made, since {error}.")),
+    };
+    let now = clock::now();
+    let today = now.with_timezone(&clock::utc_offset(now)).date_naive();
+    let name = format!("tabloom-backup-{today}.json");
+    download(&name, "application/json", backup.encode().as_bytes());
+    let count = counted(backup.library.chats.len(), "chat");
+    let keys = if include_keys { "your keys" } else { "no keys" };
+    let mut text = format!("{name} holds {count} and {keys}.");
+    if !left_out.is_empty() {
+        text += " These files are left out, since they cannot be read and may hold a key: ";
+        text += &named(left_out);
+    }
+    Outcome::Done(text)
+}
+
+async fn restore(chats: Chats, file: &File) -> Result<Restored, String> {
+    let name = file.name();
+    let backup = Backup::read(&name, &read_bytes(file).await?)?;
+    let restored = chats.keeper().restore(backup).await;
+    restored.map_err(|error| {
+        format!("{name} is not fully restored, since {error}. It is safe to restore it again.")
+    })
+}
+
+fn report(name: &str, restored: Restored) -> Vec<Outcome> {
+    let gains = [
+        (restored.chats, "chat"),
+        (restored.setup_files, "setup file"),
+        (restored.others, "other record"),
+    ];
+    let gains = gains.into_iter().filter(|(count, _)| *count > 0);
+    let gains: Vec<_> = gains.map(|(count, noun)| counted(count, noun)).collect();
+    let mut outcomes = vec![Outcome::Done(match gains.len() {
+        0 => format!("Nothing in {name} was missing here."),
+        _ => format!("Restored from {name}: {}", named(gains)),
+    })];
+    let offers = [
+        (
+            Table::Keys,
+            restored.keys,
+            "It has keys or permissions that let workflows contact these hosts:",
+            "Use them",
+        ),
+        (
+            Table::Setup,
+            restored.different_files,
+            "These files differ from yours, which were kept:",
+            "Replace mine",
+        ),
+    ];
+    for (table, records, lead, action) in offers {
+        // No host is allowed unseen.
+        let names: Vec<_> = records.keys().cloned().collect();
+        let text = match table {
+            _ if names.is_empty() => continue,
+            Table::Keys => format!("{lead} {}", names.join(", ")),
+            _ => format!("{lead} {}", named(names)),
+        };
+        outcomes.push(Outcome::Offer {
+            text,
+            action,
+            table,
+            records,
+        });
+    }
+    outcomes
+}
+
+fn draw(outcome: Outcome) -> AnyView {
+    match outcome {
+        Outcome::Done(text) => view! { <Notice>{text}</Notice> }.into_any(),
+        Outcome::Failed(text) => view! { <Alert>{text}</Alert> }.into_any(),
+        Outcome::Offer {
+            text,
+            action,
+            table,
+            records,
+        } => {
+            let result = RwSignal::new(None);
+            let accept = Callback::new(move |()| {
+                let records = records.clone();
+                spawn_local(async move {
+                    result.try_set(Some(match table.restore(records).await {
+                        Ok(_) => Outcome::Done("They are restored.".to_owned()),
+                        Err(error) => Outcome::Failed(format!("Not restored, since {error}.")),
+                    }));
+                });
+            });
+            let offer = move || {
+                let row = text_with_button(text.clone(), action, accept);
+                view! { <Notice warning=true>{row}</Notice> }.into_any()
+            };
+            (move || result.get().map_or_else(&offer, draw)).into_any()
+        }
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn named(mut names: Vec<String>) -> String {
+    let rest = names.len().saturating_sub(MOST_NAMED);
+    names.truncate(MOST_NAMED);
+    match rest {
+        0 => format!("{}.", names.join(", ")),
+        _ => format!("{} and {rest} more.", names.join(", ")),
+    }
+}

@@ -1,0 +1,174 @@
+//! A chat in the list, and what can be done to it there.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::{ev, html};
+
+use super::Chats;
+use super::list::Hits;
+use crate::chat::library::Excerpt;
+use crate::chat::record::Record;
+use crate::chat::{Id, transcript};
+use crate::ui::chat::OpenChat;
+use crate::ui::route::Route;
+use crate::ui::widgets::{
+    Icon, Menu, MenuItem, download, focus, is_composing, is_enter, toast, toast_with_undo,
+};
+
+#[component]
+pub fn ChatRow(chat: Id, hits: Hits) -> impl IntoView {
+    let open = OpenChat::expect();
+    let chats = open.chats;
+    let renaming = RwSignal::new(false);
+    let title = move || chats.header(chat).map(|it| it.label().to_owned());
+    let is_pinned = move || chats.header(chat).is_some_and(|header| header.pinned);
+    let hit = move || {
+        hits.read()
+            .iter()
+            .flatten()
+            .find(|it| it.chat == chat)
+            .cloned()
+    };
+    let show_hit = move |_| {
+        let found = hit().and_then(|hit| hit.message);
+        if let Some(message) = found.filter(|id| !chats.branch(chat).contains(id)) {
+            chats.select(chat, message);
+        }
+    };
+    let details = move || {
+        let mut details = Vec::new();
+        if chats.is_replying(chat) {
+            details.push(mark("Replying", "chat-mark replying", ().into_any()));
+        } else if is_pinned() {
+            details.push(mark("Pinned", "chat-mark", Icon::Pin.view()));
+        }
+        details.extend(hit().and_then(|hit| hit.excerpt).map(excerpt));
+        details
+    };
+    let actions = move || {
+        let pin = if is_pinned() { "Unpin" } else { "Pin" };
+        let item = move |icon, label: &'static str, danger, act: fn(OpenChat, Id)| {
+            view! { <MenuItem icon label danger on_click=move || act(open, chat) /> }.into_any()
+        };
+        vec![
+            view! { <MenuItem icon=Icon::Edit label="Rename" on_click=move || renaming.set(true) /> }.into_any(),
+            item(Icon::Pin, pin, false, toggle_pin),
+            item(Icon::File, "Export as Markdown", false, export_markdown),
+            item(Icon::Download, "Export as JSON", false, export_json),
+            item(Icon::Trash, "Delete", true, delete),
+        ]
+    };
+    view! {
+        <div class="chat-row">
+            <a
+                class="truncate"
+                dir="auto"
+                href=route_of(chat).href()
+                title=title
+                aria-current=move || (open.id() == Some(chat)).then_some("page")
+                on:click=show_hit
+            >
+                {title}
+            </a>
+            {details}
+            <Menu label="Actions">{untrack(actions)}</Menu>
+            {move || renaming.get().then(|| title_box(chats, chat, renaming))}
+        </div>
+    }
+    .into_any()
+}
+
+fn route_of(chat: Id) -> Route {
+    Route::Chat(Some(chat.to_string()))
+}
+
+fn mark(label: &'static str, class: &'static str, icon: AnyView) -> AnyView {
+    view! { <span class=class role="img" aria-label=label>{icon}</span> }.into_any()
+}
+
+fn excerpt(text: Excerpt) -> AnyView {
+    view! { <p class="hint" dir="auto">{text.before}<mark>{text.found}</mark>{text.after}</p> }
+        .into_any()
+}
+
+/// Enter and leaving it save the title. Esc, or an empty title, keeps the old one.
+fn title_box(chats: Chats, chat: Id, renaming: RwSignal<bool>) -> AnyView {
+    let old = untrack(|| chats.header(chat)).unwrap_or_default().title;
+    let input = NodeRef::<html::Input>::new();
+    input.on_load(move |input| {
+        input.set_value(&old);
+        _ = input.focus();
+        input.select();
+    });
+    let finish = move |title: &str| {
+        if renaming.try_get_untracked() == Some(true) {
+            renaming.set(false);
+            if !title.is_empty() {
+                chats.edit(chat, |header| title.clone_into(&mut header.title));
+            }
+        }
+    };
+    let on_key = move |event: ev::KeyboardEvent| {
+        if event.key() == "Escape" && !is_composing(&event) {
+            finish("");
+        } else if !is_enter(&event) {
+            return;
+        }
+        event.prevent_default();
+        focus(&format!(".chat-row a[href='{}']", route_of(chat).href()));
+    };
+    view! {
+        <input
+            aria-label="Title"
+            dir="auto"
+            node_ref=input
+            on:keydown=on_key
+            on:blur=move |event| finish(event_target_value(&event).trim())
+        />
+    }
+    .into_any()
+}
+
+fn toggle_pin(open: OpenChat, chat: Id) {
+    open.chats.edit(chat, |header| header.pinned ^= true);
+}
+
+fn export_markdown(OpenChat { chats, .. }: OpenChat, chat: Id) {
+    spawn_local(async move {
+        chats.open(chat).await;
+        let keeper = chats.keeper();
+        let header = keeper.library().header(chat).unwrap_or_default();
+        let write = |tree: &_| transcript::markdown(&header, tree);
+        if let Some(text) = keeper.library().with_tree(chat, write) {
+            let name = transcript::file_stem(&header) + ".md";
+            download(&name, "text/markdown", text.as_bytes());
+        }
+    });
+}
+
+fn export_json(OpenChat { chats, .. }: OpenChat, chat: Id) {
+    let name = transcript::file_stem(&chats.header(chat).unwrap_or_default()) + ".json";
+    spawn_local(async move {
+        chats.open(chat).await;
+        match chats.keeper().back_up_chat(chat).await {
+            Ok(backup) => download(&name, "application/json", backup.encode().as_bytes()),
+            Err(error) => toast(format!("The chat was not exported, since {error}.")),
+        }
+    });
+}
+
+fn delete(open: OpenChat, chat: Id) {
+    let header = open.chats.header(chat).unwrap_or_default();
+    let was_open = open.id() == Some(chat);
+    open.replies.stop(chat);
+    open.chats.keeper().delete(chat);
+    if was_open {
+        Route::Chat(None).replace();
+    }
+    toast_with_undo(format!("Deleted “{}”", header.label()), move || {
+        open.chats.edit(chat, |header| header.deleted_at = None);
+        if was_open && Route::current() == Route::Chat(None) {
+            route_of(chat).replace();
+        }
+    });
+}

@@ -1,0 +1,73 @@
+//! The storage section of the settings: how full it is, and backups.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::Chats;
+use super::backup::Backups;
+use super::notices::{Problems, text_with_button};
+use crate::browser::storage::{Usage, is_protected};
+use crate::ui::widgets::{Section, byte_size, toast};
+
+#[component]
+pub fn StorageSettings() -> impl IntoView {
+    let chats = Chats::expect();
+    let meters = RwSignal::new(Vec::new());
+    let exposed = RwSignal::new(false);
+    let measure = Callback::new(move |()| {
+        spawn_local(async move {
+            let local = "Recent chats (localStorage)";
+            let database = "Older chats, steps, images, memories, setup and models";
+            let usages = vec![(local, Usage::local()), (database, Usage::database().await)];
+            meters.try_set(usages);
+            exposed.try_set(is_protected(false).await == Some(false));
+        });
+    });
+    Effect::new(move || {
+        chats.list();
+        measure.run(());
+    });
+    let protect = Callback::new(move |()| {
+        spawn_local(async move {
+            if is_protected(true).await == Some(true) {
+                exposed.try_set(false);
+                toast("The browser will keep this site's data until you clear it.");
+            } else {
+                toast("The browser declined. It may agree once you bookmark this page.");
+            }
+        });
+    });
+    let warning = move || {
+        let text = "The browser may clear this site when its disk runs low.".to_owned();
+        exposed
+            .get()
+            .then(|| text_with_button(text, "Ask it not to", protect))
+    };
+    let draw_meters = move || -> Vec<_> { meters.get().into_iter().filter_map(meter).collect() };
+    view! {
+        <Section
+            title="Storage"
+            about="Everything stays in this browser. When the first store is full, the least used chats move to the second."
+        >
+            <Problems />
+            {draw_meters}
+            {warning}
+        </Section>
+        <Backups on_restored=measure />
+    }
+    .into_any()
+}
+
+fn meter((label, usage): (&'static str, Option<Usage>)) -> Option<AnyView> {
+    let Usage { used, limit } = usage?;
+    let figures = format!("{} of {}", byte_size(used), byte_size(limit));
+    let share = (used as f64 / limit.max(1) as f64).to_string();
+    let view = view! {
+        <div class="usage">
+            <span>{label}</span>
+            <span class="muted">{figures}</span>
+            <meter aria-label=label value=share></meter>
+        </div>
+    };
+    Some(view.into_any())
+}

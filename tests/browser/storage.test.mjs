@@ -1,0 +1,204 @@
+// Nothing is lost: full storage, several tabs, closed tabs, unreadable records, no storage, and a crash.
+import assert from 'node:assert/strict';
+import { ask, button, checkAccessibility, connect, DIST, eventually, link, messages, send, staticFiles, test, textbox } from './support/index.mjs';
+import { backUp, backupOf, fillLocalStorage, localRecords, openChat, restore, searchBox, tableKeys, titles } from './support/store.mjs';
+
+const listed = (page, expected) => eventually(async () => assert.deepEqual(await titles(page), expected));
+const shows = (page, text) => messages(page).getByText(text, { exact: true }).waitFor();
+const alert = (page, text) => page.getByRole('alert').filter({ hasText: text });
+const overwrite = (page, key, text) => page.evaluate(([key, text]) => localStorage.setItem(key, text), [key, text]);
+
+async function openTab(context, url) {
+  const tab = await context.newPage();
+  await tab.goto(url);
+  return tab;
+}
+
+function switchOff(context, names) {
+  return context.addInitScript((names) => {
+    const get = () => {
+      throw new DOMException('Access is denied for this document.', 'SecurityError');
+    };
+    for (const name of names) Object.defineProperty(window, name, { get });
+  }, names);
+}
+
+test('a 20 KB reply arrives when localStorage is within 1 KB of full', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await ask(page, 'Old');
+  await button(page, 'New chat').click();
+  await ask(page, 'New');
+  await fillLocalStorage(page);
+  mock.replies.push({ chunks: ['word '.repeat(4000), '\n\nThe end'] });
+  await ask(page, 'Go on');
+  await page.reload();
+  await shows(page, 'The end');
+  await listed(page, ['New', 'Old']);
+  assert.notDeepEqual(await tableKeys(page, 'chats'), []);
+  assert.equal(await page.getByRole('alert').count(), 0);
+
+  await searchBox(page).fill('echo: old');
+  await listed(page, ['Old']);
+  assert.match(await backUp(page), /The end.*Echo: Old/);
+  assert.ok((await page.getByRole('meter', { name: 'Recent chats' }).evaluate((meter) => meter.value)) > 0.99);
+});
+
+test('a save that fails is reported, and made once it can be', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await fillLocalStorage(page);
+  await page.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    window.makeRoom = () => (IDBObjectStore.prototype.put = put);
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('No room', 'QuotaExceededError');
+    };
+  });
+  mock.replies.push({ chunks: ['word '.repeat(400), '\n\nThe end'] });
+  await ask(page, 'Keep me');
+  const notice = alert(page, 'Your latest changes are not saved');
+  await notice.getByText('is full').waitFor();
+  await checkAccessibility(page);
+  await page.evaluate(() => window.makeRoom());
+  await button(notice, 'Save now').click();
+  await notice.waitFor({ state: 'detached' });
+  await page.reload();
+  await shows(page, 'The end');
+});
+
+for (const locks of [true, false]) {
+  test(`two tabs each start a chat, then write to one, ${locks ? 'with' : 'without'} Web Locks`, { open: false }, async ({ page, context, site, mock }) => {
+    if (!locks) await context.addInitScript(() => delete Navigator.prototype.locks);
+    await page.goto(site.url);
+    await connect(page, mock.url);
+    const other = await openTab(context, site.url);
+    await ask(page, 'Left');
+    await ask(other, 'Right');
+    for (const tab of [page, other]) await listed(tab, ['Right', 'Left']);
+
+    await openChat(other, 'Left');
+    await shows(other, 'Echo: Left');
+    const held = [mock.hold({ chunks: ['Answer ', 'A'] }), mock.hold({ chunks: ['Answer ', 'B'] })];
+    await Promise.all([send(page, 'From the left'), send(other, 'From the right')]);
+    await Promise.all(held.map((reply) => reply.arrived));
+    for (const reply of held) reply.release();
+    const showsAll = (tab) => Promise.all(['Echo: Left', 'From the left', 'From the right', 'Answer A', 'Answer B'].map((text) => shows(tab, text)));
+    await Promise.all([page, other].map(showsAll));
+    await page.reload();
+    await showsAll(page);
+  });
+}
+
+test('a reply whose tab is closed is kept as far as it came', async ({ page, context, mock }) => {
+  await connect(page, mock.url);
+  await ask(page, 'Hello');
+  const writer = await openTab(context, page.url());
+  await shows(writer, 'Echo: Hello');
+  const held = mock.hold({ chunks: ['One, ', 'two,', ' three.'] });
+  await send(writer, 'Count');
+  held.release(1);
+  await shows(page, 'One,');
+  assert.equal(await page.getByText('Its tab was closed.').count(), 0);
+  held.release(1);
+  await shows(writer, 'One, two,');
+  await textbox(writer, 'Message').fill('Half a thought');
+  await writer.close({ runBeforeUnload: true });
+
+  await page.getByText('Its tab was closed.').waitFor();
+  await shows(page, 'One, two,');
+  await page.reload();
+  await shows(page, 'One, two,');
+  assert.equal(await textbox(page, 'Message').inputValue(), 'Half a thought');
+  mock.replies.push(' three!');
+  await button(page, 'Continue').click();
+  await shows(page, 'One, two, three!');
+});
+
+test('a damaged record is reported and kept, and harms no other', async ({ page }) => {
+  await restore(page, backupOf([['Broken', 'Lost'], ['Sound', 'Still here']]));
+  const [key] = Object.keys(await localRecords(page, ':page:')).sort();
+  await overwrite(page, key, '{"version":1,"data":[{"id');
+  await page.reload();
+  await openChat(page, 'Broken');
+  await alert(page, 'A part of the chat “Broken” cannot be read').waitFor();
+  await checkAccessibility(page);
+  await openChat(page, 'Sound');
+  await shows(page, 'Still here');
+  assert.deepEqual(Object.values(JSON.parse(await backUp(page)).data.library.unreadable), ['{"version":1,"data":[{"id']);
+
+  await button(page, 'Discard it').click();
+  await eventually(async () => assert.equal(await page.getByRole('alert').count(), 0));
+  assert.deepEqual(await localRecords(page, key), {});
+});
+
+test('a record from a newer version is never overwritten', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await ask(page, 'Hello');
+  await eventually(async () => assert.match(Object.values(await localRecords(page, ':page:')).join(), /durationMs/));
+  const newer = Object.keys({ ...(await localRecords(page, ':page:')), ...(await localRecords(page, ':chat:')) }).map((key) => [key, '{"version":99}']);
+  for (const [key, text] of newer) await overwrite(page, key, text);
+  await ask(page, 'Again');
+  await page.reload();
+  await alert(page, 'a newer Tabloom wrote it').waitFor();
+  await ask(page, 'Another');
+  for (const [key, text] of newer) assert.equal((await localRecords(page, key))[key], text);
+});
+
+test('with storage switched off the page works, and says that it cannot save', { open: false }, async ({ page, context, site, mock }) => {
+  await switchOff(context, ['localStorage', 'sessionStorage', 'indexedDB']);
+  await page.goto(site.url);
+  await alert(page, 'Tabloom cannot save').waitFor();
+  await connect(page, mock.url);
+  await ask(page, 'Hello');
+  await listed(page, ['Hello']);
+  assert.match(await backUp(page), /Echo: Hello/);
+  assert.equal(await page.getByRole('alert').count(), 1);
+  await checkAccessibility(page);
+});
+
+for (const name of ['localStorage', 'indexedDB']) {
+  test(`chats are saved with only ${name} switched off`, { open: false }, async ({ page, context, site, mock }) => {
+    await switchOff(context, [name]);
+    await page.goto(site.url);
+    await connect(page, mock.url);
+    await ask(page, 'Hello');
+    await page.reload();
+    await shows(page, 'Echo: Hello');
+    assert.equal(await alert(page, 'cannot save servers').count(), name === 'indexedDB' ? 1 : 0);
+  });
+}
+
+test('two sites on one origin share nothing', { open: false }, async ({ page, context, listen, mock }) => {
+  const host = await listen(staticFiles({ '/one/': DIST, '/two/': DIST }));
+  await page.goto(`${host.url}/one/`);
+  await connect(page, mock.url);
+  await ask(page, 'For one');
+  const other = await openTab(context, `${host.url}/two/`);
+  await connect(other, mock.url);
+  await ask(other, 'For two');
+  await listed(other, ['For two']);
+  await page.goto(`${host.url}/one/index.html`);
+  await listed(page, ['For one']);
+  const names = await page.evaluate(async () => [...Object.keys(localStorage), ...(await indexedDB.databases()).map(({ name }) => name)]);
+  for (const name of names) assert.match(name, /^tabloom:\/(one|two)\/:/);
+});
+
+test('a panic shows a notice, and a reload brings the chat back', async ({ page, mock, expectFault }) => {
+  await connect(page, mock.url);
+  await ask(page, 'Hello');
+  expectFault(/panicked at|unreachable|RuntimeError/);
+  await page.evaluate(() => {
+    // Leptos panics if the browser refuses it an element.
+    document.createElement = () => {
+      delete document.createElement;
+      throw new Error('Refused');
+    };
+  });
+  await link(page, 'Settings').click();
+  const notice = page.getByRole('dialog', { name: 'Tabloom has crashed' });
+  await notice.getByText('panicked at').waitFor();
+  await checkAccessibility(page);
+  await button(notice, 'Reload').click();
+  await notice.waitFor({ state: 'detached' });
+  await openChat(page, 'Hello');
+  await shows(page, 'Echo: Hello');
+});

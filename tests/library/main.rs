@@ -1,0 +1,8 @@
+//! Stored chats: the tree, saving, several tabs, faults, search, exports and backups.
+
+mod backup;
+mod faults;
+mod properties;
+mod rig;
+mod saving;
+mod search;

@@ -1,0 +1,60 @@
+use futures::executor::block_on;
+use tabloom::chat::library::{Excerpt, Hit};
+use tabloom::chat::{Message, TextFile};
+use tabloom::engine::conversation::Role;
+
+use crate::rig::{Browser, draft};
+
+#[test]
+fn search_covers_all_text() {
+    let browser = Browser::default();
+    browser.local.limit.set(Some(0));
+    browser.store(&["Another chat"]);
+    let tab = browser.tab();
+    let chat = tab.start(&[
+        "İİ Über ΟΔΟΣ",
+        "The tide\ncomes in twice a day, and goes out",
+    ]);
+    let [first, second] = tab.branch(chat)[..] else {
+        panic!()
+    };
+    let mut version = Message::new(Role::Assistant, "Another branch");
+    version.reasoning = "Pondering".into();
+    version.files.push(TextFile {
+        name: "table.csv".into(),
+        text: "ebb,flood".into(),
+    });
+    tab.add(chat, Some(first), version);
+    let gone = tab.say(chat, "Regretted");
+    tab.remove(chat, gone);
+    tab.edit(chat, |header| header.title = "Seaside".into());
+    tab.edit(chat, |header| header.system_prompt = "Be a pilot".into());
+    tab.set_draft(Some(chat), draft("Unsent"));
+    tab.save();
+
+    let tab = browser.tab();
+    block_on(tab.open_all()).unwrap();
+    let cases = [
+        ("über", Some("İİ [Über] ΟΔΟΣ")),
+        ("οδος", Some("İİ Über [ΟΔΟΣ]")),
+        (" GOES  tide ", Some("…wice a day, and [goes] out")),
+        ("ponder", Some("[Ponder]ing")),
+        (".csv", Some("table[.csv]")),
+        ("flood", Some("ebb,[flood]")),
+        ("pilot", Some("Be a [pilot]")),
+        ("unsent", Some("[Unsent]")),
+        ("seaside", Some("")),
+        ("tide flood", None),
+        ("regretted", None),
+        ("assistant", None),
+        (" ", None),
+    ];
+    let marked = |it: Excerpt| format!("{}[{}]{}", it.before, it.found, it.after);
+    let shown = |hit: Hit| hit.excerpt.map(marked).unwrap_or_default();
+    for (query, expected) in cases {
+        let found: Vec<_> = tab.search(query).into_iter().map(shown).collect();
+        assert_eq!(found, expected.as_slice(), "{query}");
+    }
+    assert_eq!(tab.search("tide")[0].message, Some(second));
+    assert_eq!(tab.search("another").len(), 2);
+}

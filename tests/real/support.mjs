@@ -8,5 +8,6 @@ function setting(name) {
 export const LLAMA = { name: 'llama-server', url: setting('TABLOOM_LLAMA_URL'), apiType: 'LlamaCppServer' };
 export const OLLAMA = { name: 'Ollama', url: setting('TABLOOM_OLLAMA_URL'), apiType: 'OllamaApiChat' };
 export const MODEL = setting('TABLOOM_OLLAMA_MODEL');
+export const GGUF = setting('TABLOOM_GGUF');
 /** A model on a busy CPU is slow. */
 export const SLOW = { timeout: 900_000 };

@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { ask, eventually, messages } from '../browser/support/index.mjs';
+import { SLOW } from './support.mjs';
+
+/**
+ * Asks one question through a workflow, and checks that the reply streams in and outlasts a reload.
+ * Returns the reply's text and the bodies of the requests to the model.
+ */
+export async function chatThrough(page, workflow, question) {
+  await page.getByRole('combobox', { name: 'Workflow' }).selectOption({ label: workflow });
+  const calls = [];
+  page.on('request', (request) => request.method() === 'POST' && request.postDataJSON().messages && calls.push(request.postDataJSON()));
+  await page.evaluate(() => {
+    window.drafts = new Set();
+    const note = () => window.drafts.add(document.querySelectorAll('article')[1]?.querySelector('.markdown')?.textContent);
+    new MutationObserver(note).observe(document.body, { subtree: true, childList: true, characterData: true });
+  });
+
+  await ask(page, question, SLOW);
+  assert.deepEqual(await page.getByRole('alert').allTextContents(), []);
+  const drafts = await page.evaluate(() => [...window.drafts].filter(Boolean));
+  assert.ok(drafts.length > 1, `the reply came in one piece: ${drafts}`);
+
+  const body = messages(page).nth(1).locator('.markdown');
+  const reply = await body.textContent();
+  await page.reload();
+  await eventually(async () => assert.equal(await body.textContent(), reply));
+  return { reply, calls };
+}

@@ -2,20 +2,21 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { DARK, PHONE, ask, button, checkAccessibility, connect, eventually, link, screenshot, test } from './support/index.mjs';
+import { DARK, PHONE, ask, button, checkAccessibility, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
 import { chooseWorkflow, downloadFrom, exportSetup, file, importFiles, reportRow, useMyModelForAll, zip } from './support/setup.mjs';
 
 const node = (prompt, more) => ({ endpointName: 'Big', preset: 'Warm', prompt, ...more });
 const onWindows = (json) => `\uFEFF${JSON.stringify(json, null, 2).replaceAll('\n', '\r\n')}`;
 const imported = (page, count) => page.getByText(`Imported ${count} file`).waitFor();
 
+const CANNOT_RUN = ['PythonModule', 'CurlCommand', 'MCPToolCall'];
 const CONFIGS = {
   'Configs/Users/_current-user.json': onWindows({ currentUser: 'ada' }),
   'Configs/Users/ada.json': onWindows({ customWorkflowOverride: true, customWorkflow: 'Café crème' }),
   'Configs/Users/bo.json': onWindows({ allowSharedWorkflows: true }),
   'Configs/Endpoints/Big.json': onWindows({ endpoint: 'http://llm.test', apiTypeConfigFileName: 'KoboldCpp', apiKey: 'sk-file' }),
   'Configs/Workflows/ada/Café crème.json': onWindows([node('Déjà vu', { maxResponseSizeInTokens: 32000 })]),
-  'Configs/Workflows/ada/Script.json': onWindows([{ type: 'PythonModule', title: 'Sum' }]),
+  'Configs/Workflows/ada/Script.json': onWindows(CANNOT_RUN.map((type) => ({ type }))),
   'Configs/Workflows/_shared/general/_DefaultWorkflow.json': onWindows([node('Shared')]),
 };
 const renamed = (rename) => Object.fromEntries(Object.entries(CONFIGS).map(([path, text]) => [rename(path), text]));
@@ -63,7 +64,7 @@ test('the report says what will run, and maps an endpoint to a server', async ({
   await reportRow(page, 'Café crème').getByText('Needs a model').waitFor();
   await reportRow(page, 'Script').getByText('Has errors').waitFor();
   await reportRow(page, 'http://llm.test').getByText('Asks you first').waitFor();
-  await page.getByText('PythonModule nodes cannot run in a page').waitFor();
+  for (const type of CANNOT_RUN) await page.getByText(`${type} node cannot run here`).waitFor();
   await checkAccessibility(page);
   await screenshot(page, 'import-report');
 
@@ -128,6 +129,28 @@ test('workspace files are uploaded, downloaded and removed, and other tabs follo
   await link(page, 'notes.txt').waitFor({ state: 'detached' });
   await button(other, 'Undo').click();
   await link(page, 'notes.txt').waitFor();
+});
+
+test('the report lists the files that nodes read, and takes each at its exact path', async ({ page, mock }) => {
+  const read = (filepath) => ({ type: 'GetCustomFile', filepath });
+  const [persona, notes] = ['personas/Zoë one.txt', 'notes/facts.md'];
+  await connect(page, mock.url);
+  await importFiles(page, file('Persona.json', { name: 'Zoë one', nodes: [read('personas/{name}.txt'), read(notes), node('{agent1Output} {agent2Output}')] }));
+  await useMyModelForAll(page);
+  await reportRow(page, persona).getByText('Missing').waitFor();
+
+  await page.getByLabel(`Upload ${persona}`).setInputFiles(file('any name.txt', '\uFEFFShe is kind.'));
+  await reportRow(page, persona).getByText('Present').waitFor();
+  for (const [before, text] of [['', 'Tea is cold.'], ['Tea is cold.', 'Tea is hot.']]) {
+    await button(page, `Write ${notes}`).click();
+    assert.equal(await textbox(page, 'Text of the file').inputValue(), before);
+    await textbox(page, 'Text of the file').fill(text);
+    await checkAccessibility(page);
+    await button(page.getByRole('dialog'), 'Save').click();
+  }
+  await button(page, 'Try Persona').click();
+  await ask(page, 'Hello');
+  assert.equal(mock.calls[0].body.messages.at(-1).content, 'She is kind. Tea is hot.');
 });
 
 test('a record that cannot be read is reported, and never overwritten', async ({ page }) => {

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use tabloom::chat::setup::report::{self, Needs, Report, Verdict};
+use tabloom::chat::setup::report::{self, Needs, Presence, Report, Verdict};
 use tabloom::chat::setup::servers;
 use tabloom::engine::config::Files;
 use tabloom::engine::{Engine, Severity};
@@ -125,7 +125,7 @@ fn a_node_that_no_page_can_run_is_named_once() {
         problems[0]
             .error
             .to_string()
-            .contains("node 1 \"Sum\", field type: PythonModule nodes cannot run")
+            .contains("node 1 \"Sum\", field type: a PythonModule node cannot run")
     );
     assert_eq!(
         (verdict(&files, "Main"), verdict(&files, "Plain")),
@@ -157,4 +157,26 @@ fn a_workflow_that_calls_itself_with_new_inputs_is_walked_to_an_end() {
         &[("Configs/Workflows/tabloom/Loop.json", again)],
     );
     assert_eq!(verdict(&files, "Main"), Verdict::NeedsModel);
+}
+
+#[test]
+fn a_file_supplied_at_the_reported_path_is_the_one_that_is_read() {
+    for written in [r"D:\temp\Ada.txt", "./a/../ada.txt", "/Configs/ada.txt"] {
+        let nodes = json!([
+            { "type": "GetCustomFile", "filepath": written },
+            { "endpointName": "My model", "prompt": "{agent1Output}" },
+        ]);
+        let mut files = with_main(8192, nodes);
+        let (path, presence) = report(&files).needs.reads.pop_first().unwrap();
+        assert_eq!(presence, Presence::Missing, "{written}");
+        files.insert(&path, "Kind.");
+        assert_eq!(report(&files).needs.reads[&path], Presence::Present);
+        assert!(
+            run(&files, "Main", hello())[0]
+                .body
+                .to_string()
+                .contains("Kind."),
+            "{written}"
+        );
+    }
 }

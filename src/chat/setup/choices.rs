@@ -49,18 +49,22 @@ impl Choice {
     pub fn user(&self) -> &str {
         self.workflow.user.as_deref().unwrap_or(HOME_USER)
     }
+
+    pub(super) fn is_sample(&self) -> bool {
+        self.sample_number().is_some()
+    }
+
+    fn sample_number(&self) -> Option<usize> {
+        let path = FileKind::Workflow.path(&[self.user(), &self.label]);
+        SAMPLES.iter().position(|(sample, _)| *sample == path)
+    }
 }
 
 /// The home user's workflows, samples first, and then those of the current user.
 pub fn choices(files: &Files) -> Vec<Choice> {
     let config = Config::new(files.clone());
     let mut choices = choices_of(&config, HOME_USER);
-    let rank = |choice: &Choice| {
-        let path = FileKind::Workflow.path(&[HOME_USER, &choice.label]);
-        let sample = SAMPLES.iter().position(|(sample, _)| *sample == path);
-        sample.unwrap_or(usize::MAX)
-    };
-    choices.sort_by_cached_key(rank);
+    choices.sort_by_cached_key(|choice| choice.sample_number().unwrap_or(usize::MAX));
     if let Some(user) = current_user(files) {
         choices.extend(choices_of(&config, &user));
     }

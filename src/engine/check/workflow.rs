@@ -12,8 +12,9 @@ use crate::engine::template::{Scope, Template};
 use crate::engine::{Error, ErrorKind, Position, Result};
 
 /// Keys that WilmerAI's nodes may have and that mean nothing here.
-const IGNORED_KEYS: [&str; 5] = [
+const IGNORED_KEYS: [&str; 6] = [
     "type",
+    "displayOnlyComment",
     "verify",
     "caBundle",
     "maxContextTokenSize",

@@ -51,10 +51,15 @@ impl Workspace {
         })
     }
 
-    /// Returns the path under which this file belongs among the engine's files.
+    /// Returns the file's [`place`](Self::place).
     pub fn write(&self, path: &str, text: Arc<str>) -> String {
+        self.written.borrow_mut().insert(normalise(path), text);
+        self.place(path)
+    }
+
+    /// The path under which a file belongs among the engine's files.
+    pub fn place(&self, path: &str) -> String {
         let path = normalise(path);
-        self.written.borrow_mut().insert(path.clone(), text);
         match self.given.borrow().get(&path) {
             Some((spelled, _)) => spelled.clone(),
             // The slash keeps it from being taken for configuration.

@@ -8,6 +8,7 @@ use crate::chat::setup::{
     Choice, MY_MODEL, current_user, is_built_in, servers, set_current_user, users,
 };
 use crate::engine::{Problem, Severity};
+use crate::ui::chat::OpenChat;
 use crate::ui::route::Route;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::{Notice, Section};
@@ -171,10 +172,18 @@ fn workflow_row((choice, verdict): &(Choice, Verdict)) -> AnyView {
         Verdict::NeedsModel => badge("warning", "Needs a model"),
         Verdict::Broken => badge("danger", "Has errors"),
     };
+    let (open, workflow) = (OpenChat::expect(), choice.workflow.clone());
+    let start = move |_| {
+        Route::Chat(None).go();
+        open.choose_workflow(workflow.clone());
+    };
+    let label = format!("Try {}", choice.label);
+    let end =
+        view! { {verdict} <button class="small" aria-label=label on:click=start>"Try"</button> };
     row(
         &choice.label,
         choice.workflow.user.as_deref().unwrap_or_default(),
-        verdict,
+        end.into_any(),
     )
 }
 

@@ -5,7 +5,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 
 use super::report::{badge, row};
-use crate::chat::setup::import::{decode, tidy_path};
+use crate::chat::setup::import::decode;
 use crate::chat::setup::report::Presence;
 use crate::engine::limits;
 use crate::ui::setup::Setup;
@@ -40,7 +40,7 @@ pub fn UploadButton(#[prop(optional)] path: Option<String>) -> impl IntoView {
     let multiple = path.is_none();
     let upload = move |event| {
         for file in picked_files(&event) {
-            let path = path.clone().unwrap_or_else(|| tidy_path(&file.name()));
+            let path = path.clone().unwrap_or_else(|| file.name());
             spawn_local(async move {
                 match text_of(&file).await {
                     Ok(text) => put(path, text),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::json_file::stem;
 use crate::engine::config::{Files, Profile};
+use crate::engine::state::normalise;
 use crate::engine::{Error, Result, limits};
 
 /// A file as the user gave it.
@@ -45,7 +46,7 @@ impl Import {
             }
         }
         for upload in &mut unpacked {
-            upload.path = with_lower_case_json(tidy_path(&compose(&upload.path)));
+            upload.path = with_lower_case_json(normalise(&compose(&upload.path)));
         }
         unpacked.retain(|upload| !is_clutter(&upload.path));
         match layout::Root::find(&unpacked) {
@@ -86,7 +87,7 @@ impl Import {
     }
 }
 
-pub fn is_zip(path: &str) -> bool {
+fn is_zip(path: &str) -> bool {
     path.to_lowercase().ends_with(".zip")
 }
 
@@ -97,19 +98,6 @@ pub fn decode(bytes: Vec<u8>) -> Result<String> {
         .ok()
         .filter(|text| !text.contains('\0'));
     text.ok_or_else(|| Error::config("this is not text in UTF-8. Save it with that encoding."))
-}
-
-/// Forward slashes, and no way out of the setup.
-pub fn tidy_path(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop(),
-            name => parts.push(name),
-        }
-    }
-    parts.join("/")
 }
 
 fn with_lower_case_json(path: String) -> String {

@@ -11,6 +11,7 @@ use walk::Walk;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
+    /// The samples last.
     pub workflows: Vec<(Choice, Verdict)>,
     pub needs: Needs,
     /// Errors first. Missing endpoints and presets are in `needs` instead.
@@ -37,7 +38,7 @@ pub struct Needs {
     pub hosts: BTreeSet<String>,
     /// The workspace files that nodes read, by path.
     pub reads: BTreeMap<String, Presence>,
-    /// Reply limits that crowd out the history, and nodes that no page can run.
+    /// Reply limits that crowd out the history.
     findings: Vec<Problem>,
     /// The paths of the configuration files.
     files: BTreeSet<String>,
@@ -70,8 +71,7 @@ impl Report {
             .iter()
             .flat_map(|user| engine.check(Some(user)))
         {
-            let is_known = |known: &Problem| same_subject(&known.error, &problem.error);
-            if !is_about_a_model(&problem.error) && !problems.iter().any(is_known) {
+            if !is_about_a_model(&problem.error) && !problems.contains(&problem) {
                 problems.push(problem);
             }
         }
@@ -87,7 +87,8 @@ impl Report {
                 });
             (choice, verdict)
         };
-        let workflows = choices(files).into_iter().map(judge).collect();
+        let (samples, own): (Vec<_>, _) = choices(files).into_iter().partition(Choice::is_sample);
+        let workflows = own.into_iter().chain(samples).map(judge).collect();
         Self {
             workflows,
             needs,
@@ -177,11 +178,4 @@ fn is_about_a_model(error: &Error) -> bool {
             ..
         }
     )
-}
-
-/// Of a node that no page can run, nothing else is worth saying.
-fn same_subject(known: &Error, new: &Error) -> bool {
-    let (place, other) = (known.place(), new.place());
-    let cannot_run = place.field.as_deref() == Some("type");
-    known == new || (cannot_run && place.file == other.file && place.node == other.node)
 }

@@ -6,18 +6,17 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{EndpointNeed, Needs, Presence};
-use crate::chat::setup::import::tidy_path;
-use crate::chat::setup::json_file::{self, Object, stem, text};
+use crate::chat::setup::json_file::{self, stem, text};
 use crate::chat::setup::servers::{self, POINTED_AT};
 use crate::chat::setup::{is_built_in, origin_of};
 use crate::engine::config::fields::Mentioned;
 use crate::engine::config::{Endpoint, FileKind, Files, Profile, Workflow, parse_json};
 use crate::engine::nodes::{Declaration, Node};
 use crate::engine::run::Target;
+use crate::engine::state::Workspace;
 use crate::engine::template::{Scope, Template, Variable, python};
 use crate::engine::{Error, ErrorKind, Problem, Severity};
 
-const NOT_IN_A_PAGE: [&str; 3] = ["PythonModule", "CurlCommand", "MCPToolCall"];
 /// The keys of an endpoint and its preset in the settings of memory.
 const MEMORY_CALLS: [(&str, &str); 3] = [
     ("endpointName", "preset"),
@@ -37,6 +36,7 @@ pub struct Walk<'a> {
     profile: Profile,
     needs: &'a mut Needs,
     connected: Vec<String>,
+    workspace: Workspace,
     seen: BTreeSet<Call>,
     waiting: Vec<Call>,
 }
@@ -44,7 +44,10 @@ pub struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub fn new(profile: Profile, needs: &'a mut Needs) -> Self {
         let servers = servers::all(profile.config.files());
+        let workspace = Workspace::default();
+        workspace.take(profile.config.files());
         Self {
+            workspace,
             connected: servers.iter().map(|server| server.origin()).collect(),
             profile,
             needs,
@@ -165,16 +168,6 @@ impl<'a> Walk<'a> {
             known.fill(&Template::plain(&python::print(value)))
         };
         let node_type = written["type"].as_str().unwrap_or_default();
-        if NOT_IN_A_PAGE.contains(&node_type) {
-            let cause =
-                format!("{node_type} nodes cannot run in a page. Replace this node, or remove it.");
-            return self.find(
-                Severity::Error,
-                Error::config(cause).in_field("type"),
-                node,
-                known,
-            );
-        }
         let name = field("endpointName").unwrap_or_default();
         let endpoint = self.endpoint(&name, &field("preset").unwrap_or_default());
         let limit = field("maxResponseSizeInTokens").and_then(|limit| limit.trim().parse().ok());
@@ -182,7 +175,7 @@ impl<'a> Walk<'a> {
             .zip(limit)
             .and_then(|(endpoint, limit)| crowding(&name, &endpoint, limit))
         {
-            self.find(Severity::Warning, error, node, known);
+            self.warn(error, node, known);
         }
         self.host(
             &field("url")
@@ -280,39 +273,40 @@ impl<'a> Walk<'a> {
 
     /// The address of the offline wiki or researcher, for a node that asks one.
     fn service_of(&self, node_type: &str) -> Option<String> {
-        let services = [
-            ("OfflineWikiApi", "offlineWikiApi", 5728),
-            ("OfflineResearcherApi", "offlineResearcherApi", 8890),
-        ];
-        let (_, prefix, usual_port) = services
-            .into_iter()
-            .find(|(family, ..)| node_type.starts_with(family))?;
-        let user: Object = json_file::read(self.files(), &Profile::user_path(&self.profile.name))?;
-        let setting = |name: &str| user.get(&format!("{prefix}{name}")).map(python::print);
-        let host = setting("Host").unwrap_or_else(|| "127.0.0.1".to_owned());
-        let port = setting("Port").unwrap_or_else(|| usual_port.to_string());
+        let user = &self.profile.user;
+        let (host, port) = if node_type.starts_with("OfflineWikiApi") && user.use_wiki {
+            (&user.wiki_host, &user.wiki_port)
+        } else if node_type.starts_with("OfflineResearcherApi") {
+            (&user.researcher_host, &user.researcher_port)
+        } else {
+            return None;
+        };
         Some(format!("http://{host}:{port}"))
     }
 
     fn read(&mut self, template: &Template, known: &Rc<Known>) {
-        let Some(path) = known.fill(template).map(|path| tidy_path(&path)) else {
+        let Some(path) = known.fill(template) else {
             self.needs
                 .reads
                 .insert(template.source().to_owned(), Presence::Varies);
             return;
         };
-        let is_it = |(other, _): (&str, _)| other.eq_ignore_ascii_case(&path);
-        let presence = if self.files().iter().any(is_it) {
+        let presence = if self.workspace.find(&path).is_some() {
             Presence::Present
         } else {
             Presence::Missing
         };
-        self.needs.reads.insert(path, presence);
+        self.needs
+            .reads
+            .insert(self.workspace.place(&path), presence);
     }
 
-    fn find(&mut self, severity: Severity, error: Error, node: &Node, known: &Known) {
+    fn warn(&mut self, error: Error, node: &Node, known: &Known) {
         let error = error.in_node(&known.workflow.path, &node.label);
-        let finding = Problem { severity, error };
+        let finding = Problem {
+            severity: Severity::Warning,
+            error,
+        };
         if !self.needs.findings.contains(&finding) {
             self.needs.findings.push(finding);
         }

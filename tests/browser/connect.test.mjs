@@ -160,19 +160,28 @@ test('a key for this tab outlasts a reload, and is unknown to other tabs', async
   assert.deepEqual(mock.calls.map(({ headers }) => headers.authorization), ['Bearer sk-tab', undefined]);
 });
 
-test('Anthropic gets its key and its opt-in header', async ({ page, context, allowOrigin }) => {
+test("Claude's format gets a typed key in its own header", async ({ page, mock }) => {
+  await typeKey(page, 'sk-ant');
+  await connect(page, mock.url);
+  await importFiles(page, [file('Sonnet.json', { endpoint: mock.url, apiTypeConfigFileName: 'Claude' }), file('Ask.json', [{ endpointName: 'Sonnet' }])]);
+  await chooseWorkflow(page, 'Ask');
+  assert.match(await (await ask(page, 'Hello')).innerText(), /Echo/);
+  const { url, headers } = mock.calls[0];
+  assert.deepEqual([url, headers['x-api-key'], headers.authorization, headers['anthropic-dangerous-direct-browser-access']], ['/v1/messages', 'sk-ant', undefined, 'true']);
+});
+
+test('an Enter that confirms an IME word contacts nothing', async ({ page, context, listen }) => {
   const seen = [];
-  allowOrigin('https://api.anthropic.com');
-  await context.route('https://api.anthropic.com/**', (route) => {
-    const request = route.request();
-    seen.push([new URL(request.url()).pathname, ...['x-api-key', 'authorization', 'anthropic-dangerous-direct-browser-access'].map((name) => request.headers()[name])]);
-    return route.fulfill({ headers: OPEN, json: request.method() === 'GET' ? MODELS : { content: [{ type: 'text', text: 'Fine.' }] } });
-  });
-  await button(page, 'Anthropic').click();
-  await page.getByLabel('API key').fill('sk-ant');
-  await button(page, 'Connect').click();
-  assert.match(await (await ask(page, 'Hello')).innerText(), /Fine\./);
-  assert.deepEqual(seen, ['/v1/models', '/v1/messages'].map((path) => [path, 'sk-ant', undefined, 'true']));
+  const { url } = await listen(openAi({ seen }));
+  const devtools = await context.newCDPSession(page);
+  for (const name of ['Model URL', 'Server address']) {
+    await textbox(page, name).fill(`${url}/composed/`);
+    await devtools.send('Input.imeSetComposition', { text: 'にほん', selectionStart: 3, selectionEnd: 3 });
+    await page.keyboard.press('Enter');
+  }
+  await textbox(page, 'Model URL').focus();
+  await connect(page, url);
+  assert.deepEqual(seen.map(({ url }) => url), ['/v1/models', '/api/version']);
 });
 
 test('the model and its samplers are changed from the chat, and other tabs follow', async ({ page, context, site, listen, mock }) => {
@@ -197,6 +206,23 @@ test('the model and its samplers are changed from the chat, and other tabs follo
   const { model, temperature, max_tokens } = JSON.parse(seen.at(-1).body);
   assert.deepEqual([model, temperature, max_tokens], ['second', 0.25, 777]);
   await button(other, 'Model: second').waitFor();
+});
+
+test('the list of models is refreshed from the chat', async ({ page, listen }) => {
+  const state = { seen: [] };
+  await connect(page, (await listen(openAi(state))).url);
+  state.models = { data: [{ id: '/models/third.gguf' }] };
+  await button(page, 'Model: first').click();
+  await page.getByRole('button', { name: 'Refresh the models' }).click();
+  await button(page, 'Model: third').waitFor();
+  state.down = true;
+  await page.getByRole('button', { name: 'Refresh the models' }).click();
+  await page.getByText('Nothing answers').waitFor();
+
+  state.down = false;
+  await page.keyboard.press('Escape');
+  await (await ask(page, 'Hello')).getByText('Plain · third').waitFor();
+  assert.equal(JSON.parse(state.seen.at(-1).body).model, '/models/third.gguf');
 });
 
 test('the stand-in runs every sample with no network', async ({ page, context }) => {

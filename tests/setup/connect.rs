@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tabloom::chat::setup::probe::Probe;
-use tabloom::chat::setup::{Address, Edits, Failure, PROVIDERS, Server, servers};
+use tabloom::chat::setup::{Address, Edits, Failure, Model, PROVIDERS, Server, servers};
 use tabloom::engine::host::HttpRequest;
 use tabloom::engine::openai::json_response;
 
@@ -227,4 +227,31 @@ fn each_server_keeps_its_own_samplers() {
     assert_eq!(options(&files), expected);
     servers::remove(&mut files, "Local");
     assert_eq!(servers::my_server(&files), None);
+}
+
+#[test]
+fn a_new_list_keeps_the_model_in_use_and_the_context_that_the_user_chose() {
+    let found = |names: &[&str]| {
+        let model = |name: &&str| Model {
+            context: Some(2048),
+            ..Model::named(name)
+        };
+        Server {
+            model: names[0].into(),
+            models: names.iter().map(model).collect(),
+            ..Server::default()
+        }
+    };
+    for (api_type, context) in [("OllamaApiChat", 30_000), ("LlamaCppServer", 2048)] {
+        let mut files = connected(api_type, 8192);
+        let mut mine = servers::my_server(&files).unwrap();
+        mine.set_context(Some(30_000));
+        servers::choose(&mut files, &mine);
+
+        servers::renew(&mut files, "Local", found(&["pulled", "Local-model"]));
+        let mine = servers::my_server(&files).unwrap();
+        assert_eq!((&*mine.model, mine.context), ("Local-model", Some(context)));
+        servers::renew(&mut files, "Local", found(&["other"]));
+        assert_eq!(run(&files, "Plain", hello())[0].body["model"], "other");
+    }
 }

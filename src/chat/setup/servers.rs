@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::json_file::{self, Object, stem, text};
+use super::providers::OLLAMA;
 use super::{HOME_USER, IN_TAB_ADDRESS, MY_MODEL, STAND_IN_ADDRESS, origin_of};
 use crate::engine::config::{ApiType, Config, FileKind, Files};
 
@@ -56,6 +57,13 @@ impl Model {
             name: name.to_owned(),
             context: None,
         }
+    }
+
+    /// What to call a model. llama-server names it by the path of its file.
+    pub fn label(name: &str) -> &str {
+        let file = name.strip_suffix(".gguf");
+        file.and_then(|path| path.rsplit(['/', '\\']).next())
+            .unwrap_or(name)
     }
 }
 
@@ -245,9 +253,38 @@ pub fn drop_model(files: &mut Files, mut server: Server, name: &str) {
     if server.model == name {
         server.pick_model(&next.name);
     }
-    save(files, &server);
+    revise(files, &server);
+}
+
+/// Gives a server the models that were `found` there. The one in use stays if it is among them.
+pub fn renew(files: &mut Files, name: &str, found: Server) {
+    let Some(mut server) = named(files, name) else {
+        return;
+    };
+    let known = std::mem::replace(&mut server.models, found.models);
+    // Ollama's context is the user's choice; that of another server is the server's.
+    let is_chosen = server.api_type == OLLAMA.api_type;
+    for model in &mut server.models {
+        let before = known.iter().find(|before| before.name == model.name);
+        if let Some(before) = before.filter(|_| is_chosen || model.context.is_none()) {
+            model.context = before.context;
+        }
+    }
+    let is_listed = server.models.iter().any(|it| it.name == server.model);
+    let model = if is_listed {
+        server.model.clone()
+    } else {
+        found.model
+    };
+    server.pick_model(&model);
+    revise(files, &server);
+}
+
+/// Saves a server's settings, and leaves the choice of the user's server as it is.
+fn revise(files: &mut Files, server: &Server) {
+    save(files, server);
     if my_server(files).is_some_and(|mine| mine.name == server.name) {
-        make_mine(files, &server);
+        make_mine(files, server);
     }
 }
 

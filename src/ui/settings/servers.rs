@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::chat::setup::{Server, is_built_in, servers};
-use crate::ui::setup::{KeyPlace, Setup};
+use crate::ui::setup::{KeyPlace, RenewButton, Setup};
 use crate::ui::welcome::WaysIn;
 use crate::ui::widgets::{Icon, IconButton, Section, toast};
 
@@ -21,7 +21,7 @@ pub fn Servers() -> impl IntoView {
         toast(format!("Your model is now {model}."));
     };
     view! {
-        <Section title="Servers" about="To change a key or renew a list of models, enter the same address again.">
+        <Section title="Servers" about="To change a key, enter the same address again.">
             <ul class="item-list">{move || all.get().into_iter().map(server_row).collect_view()} {other_hosts}</ul>
             <WaysIn on_ready=announce />
         </Section>
@@ -61,6 +61,7 @@ fn server_row(server: Server) -> AnyView {
             } else {
                 view! { <button class="small" aria-label=format!("Use {name}") on:click=choose>"Use"</button> }.into_any()
             }}
+            {(!is_built_in(&origin)).then(|| view! { <RenewButton server=Signal::derive(move || server.get_value()) /> })}
             <IconButton icon=Icon::Trash label=format!("Remove {name}") on_click=move || remove(&server.get_value()) />
         </li>
     }

@@ -166,7 +166,7 @@ impl Form {
     }
 }
 
-async fn find_server(
+pub(super) async fn find_server(
     address: &Address,
     key: Option<&String>,
     model: &str,

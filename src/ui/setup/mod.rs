@@ -7,6 +7,7 @@ mod host;
 mod model_picker;
 mod notices;
 mod records;
+mod renew;
 mod state;
 mod workflow_select;
 
@@ -15,5 +16,6 @@ pub use connect::ConnectForm;
 pub use failure_help::FailureHelp;
 pub use model_picker::ModelPicker;
 pub use notices::SetupNotices;
+pub use renew::RenewButton;
 pub use state::Setup;
 pub use workflow_select::WorkflowSelect;

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use serde_json::Value;
 use web_sys::{Event, HtmlInputElement, HtmlSelectElement};
 
-use super::Setup;
-use crate::chat::setup::{Server, is_built_in, servers};
+use super::{RenewButton, Setup};
+use crate::chat::setup::{Model, Server, is_built_in, servers};
 use crate::ui::route::Route;
 use crate::ui::widgets::{Icon, Popover};
 
@@ -28,19 +28,16 @@ const SAMPLERS: [(&str, &str, Range); 6] = [
 
 #[component]
 pub fn ModelPicker() -> impl IntoView {
-    let model = Signal::derive(|| {
-        let model = mine().model;
-        // llama-server names a model by the path of its file.
-        let is_file = model.ends_with(".gguf");
-        let file = model.rsplit(['/', '\\']).next().filter(|_| is_file);
-        file.unwrap_or(&model).to_owned()
-    });
+    let model = Signal::derive(|| Model::label(&mine().model).to_owned());
     view! {
         <Popover icon=Icon::Sliders label=Signal::derive(move || format!("Model: {}", model.get())) text=model>
             <div class="stack model-picker">
                 <ModelSelect />
                 <Show when=|| !is_built_in(&mine().origin())>
-                    <TypedModel />
+                    <div class="model-source">
+                        <TypedModel />
+                        <RenewButton server=Signal::derive(mine) />
+                    </div>
                 </Show>
                 <Limits />
                 <Samplers />

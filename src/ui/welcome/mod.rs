@@ -35,13 +35,11 @@ pub fn WaysIn(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
             <Way icon=Icon::Server title="Use a server" about="One on your machine, or a service that you have a key for.">
                 <ConnectForm on_connected=on_ready />
             </Way>
-            <Way icon=Icon::Chip title="Run a model in this tab" about="A small model, kept in this browser. Slower than a server, and nothing leaves your machine.">
+            <Way icon=Icon::Chip title="Run a model in this tab" about="Small and slower than a server, but nothing leaves your machine.">
                 <InTabModel on_ready />
             </Way>
-            <Way icon=Icon::Eye title="Look around first" about="A stand-in shows each prompt in place of an answer, so every sample runs with no network.">
-                <div>
-                    <button on:click=use_stand_in>"Try it with no model"</button>
-                </div>
+            <Way icon=Icon::Eye title="Look around first" about="A stand-in shows each prompt in place of an answer, with no network.">
+                <button on:click=use_stand_in>"Try it with no model"</button>
             </Way>
         </div>
     }
@@ -51,7 +49,7 @@ pub fn WaysIn(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
 #[component]
 fn Way(icon: Icon, title: &'static str, about: &'static str, children: Children) -> impl IntoView {
     view! {
-        <div class="card stack">
+        <div class="card way">
             <div>
                 <h2 class="row">{icon.view()} {title}</h2>
                 <p class="muted">{about}</p>

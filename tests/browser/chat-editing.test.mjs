@@ -82,6 +82,25 @@ test('the system prompt and the names are sent, and belong to one chat', async (
   assert.deepEqual(sent(mock.calls[2]), ['user: Plain']);
 });
 
+test('a default system prompt starts later chats, until it is unticked', async ({ page, mock }) => {
+  const isDefault = page.getByRole('checkbox', { name: 'Make it the default' });
+  const askInNewChat = async (text) => {
+    await button(page, 'New chat').click();
+    await messages(page).first().waitFor({ state: 'detached' });
+    await ask(page, text);
+    return sent(mock.calls.at(-1));
+  };
+  await connect(page, mock.url);
+  await button(page, 'Chat options').click();
+  await textbox(page, 'System prompt').fill('Be brief.');
+  await isDefault.check();
+  await page.reload();
+  for (const text of ['One', 'Two']) assert.deepEqual(await askInNewChat(text), ['system: Be brief.', `user: ${text}`]);
+  await button(page, 'Chat options').click();
+  await isDefault.uncheck();
+  assert.deepEqual(await askInNewChat('Three'), ['user: Three']);
+});
+
 test('the running node is shown, and a workflow that ignores the system prompt says so', async ({ page, mock }) => {
   await connect(page, mock.url);
   const node = (title, prompt) => ({ title, type: 'Standard', endpointName: 'My model', preset: 'My model', systemPrompt: 'Fixed.', prompt });

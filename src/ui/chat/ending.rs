@@ -55,10 +55,16 @@ fn failure(row: Row, error: Error, is_empty: bool) -> AnyView {
         }
         .into_any()
     };
-    let text = error.to_string();
+    // The cause comes first, since the place is of use only to a workflow's author.
+    let (whole, place) = (error.to_string(), error.place().to_string());
+    let cause = whole
+        .strip_prefix(&format!("{place}: "))
+        .unwrap_or(&whole)
+        .to_owned();
     view! {
         <Alert>
-            <p class="sentence">{text}</p>
+            <p class="sentence">{cause}</p>
+            <p class="hint">{place}</p>
             <FailureHelp error />
             <div class="row">{buttons}</div>
         </Alert>

@@ -1,10 +1,13 @@
 //! The line below a message: its versions, its buttons, and its figures or the nodes at work.
 
+use js_sys::Date;
 use leptos::prelude::*;
+use wasm_bindgen::JsValue;
 
 use super::message::Row;
 use super::{Place, images};
 use crate::chat::reply::Stats;
+use crate::chat::setup::Model;
 use crate::chat::{Id, Message};
 use crate::ui::widgets::{CopyButton, Dialog, Icon, IconButton, focus};
 
@@ -68,16 +71,14 @@ fn figures(row: Row) -> AnyView {
     let describe = |reply: &Message| {
         // A message that was written by hand or by no workflow has no figures.
         let stats = reply.duration_ms.and_then(|_| Stats::of(reply));
-        let parts = [stats.map(|it| it.to_string()), Some(reply.workflow.clone())];
-        let parts: Vec<_> = parts
-            .into_iter()
-            .flatten()
-            .filter(|it| !it.is_empty())
-            .collect();
+        let stats = stats.map(|it| it.to_string()).unwrap_or_default();
+        let mut parts = vec![stats.as_str(), &reply.workflow, Model::label(&reply.model)];
+        parts.retain(|part| !part.is_empty());
         parts.join(" · ")
     };
-    let model = move || row.read(|reply| reply.model.clone());
-    view! { <span class="message-stats truncate" title=model>{move || row.read(describe)}</span> }
+    let sent = Date::new(&untrack(|| row.read(|reply| reply.sent_at as f64)).into());
+    let sent = String::from(sent.to_locale_string("default", &JsValue::UNDEFINED));
+    view! { <span class="message-stats truncate" title=sent>{move || row.read(describe)}</span> }
         .into_any()
 }
 

@@ -12,6 +12,7 @@ use crate::ui::store::Chats;
 use crate::ui::widgets::toast;
 
 const NEXT_CHAT: &str = "next-chat";
+const DEFAULT_PROMPT: &str = "system-prompt";
 
 /// A context that lives as long as the page.
 #[derive(Clone, Copy)]
@@ -21,6 +22,8 @@ pub struct OpenChat {
     id: Memo<Option<Id>>,
     /// The settings of the chat that is yet to be made.
     next: RwSignal<Header>,
+    /// The system prompt that new chats start with.
+    default_prompt: RwSignal<String>,
 }
 
 impl OpenChat {
@@ -34,6 +37,7 @@ impl OpenChat {
                 Route::Chat(id) => id?.parse().ok(),
                 _ => None,
             }),
+            default_prompt: RwSignal::new(preference(DEFAULT_PROMPT).unwrap_or_default()),
             next: RwSignal::new(next.unwrap_or_default()),
         });
     }
@@ -63,6 +67,20 @@ impl OpenChat {
     pub fn choose_workflow(self, workflow: WorkflowChoice) {
         self.edit_next(|next| next.workflow = workflow.clone());
         self.edit(|header| header.workflow = workflow);
+    }
+
+    /// Whether new chats start with this one's system prompt. Reactive.
+    pub fn has_default_prompt(self) -> bool {
+        let prompt = self.header().system_prompt;
+        !prompt.is_empty() && prompt == *self.default_prompt.read()
+    }
+
+    pub fn set_default_prompt(self, prompt: String) {
+        set_preference(DEFAULT_PROMPT, &prompt);
+        if self.stored_header().is_some() {
+            self.edit_next(|next| next.system_prompt.clone_from(&prompt));
+        }
+        self.default_prompt.set(prompt);
     }
 
     /// Whether this tab is writing a reply in it. Reactive.
@@ -112,6 +130,7 @@ impl OpenChat {
         self.edit_next(|header| {
             *header = Header {
                 workflow: next.workflow,
+                system_prompt: self.default_prompt.get(),
                 ..Header::default()
             };
         });

@@ -7,6 +7,10 @@ use super::OpenChat;
 #[component]
 pub fn Options() -> impl IntoView {
     let open = OpenChat::expect();
+    let keep = move |event| {
+        let prompt = event_target_checked(&event).then(|| open.header().system_prompt);
+        open.set_default_prompt(prompt.unwrap_or_default());
+    };
     view! {
         <label class="field">
             <span>"System prompt"</span>
@@ -19,6 +23,15 @@ pub fn Options() -> impl IntoView {
                 on:input=move |event| open.edit(|it| it.system_prompt = event_target_value(&event))
             />
             <small>"The workflow decides whether it is sent. If it is not, the reply says so."</small>
+        </label>
+        <label class="check">
+            <input
+                type="checkbox"
+                disabled=move || open.header().system_prompt.is_empty()
+                prop:checked=move || open.has_default_prompt()
+                on:change=keep
+            />
+            "Make it the default"
         </label>
         <hr />
         <label class="field">

@@ -1,6 +1,6 @@
 //! What the engine asks of the place where it runs.
 
-use std::rc::Rc;
+use std::any::Any;
 use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, Utc};
@@ -36,28 +36,18 @@ pub trait Host {
 pub trait Store {
     fn load(&self, key: &RecordKey) -> LocalBoxFuture<'_, Result<Option<String>, HostError>>;
 
-    /// Replaces the record whole or not at all.
-    fn save(&self, key: &RecordKey, text: String) -> LocalBoxFuture<'_, Result<(), HostError>>;
-}
+    /// Replaces all of these records, or none.
+    fn save(&self, records: Vec<(RecordKey, String)>) -> LocalBoxFuture<'_, Result<(), HostError>>;
 
-/// Reads from another store, and forgets what it is given.
-pub(super) struct ReadOnly(pub Rc<dyn Store>);
-
-impl Store for ReadOnly {
-    fn load(&self, key: &RecordKey) -> LocalBoxFuture<'_, Result<Option<String>, HostError>> {
-        self.0.load(key)
-    }
-
-    fn save(&self, _key: &RecordKey, _text: String) -> LocalBoxFuture<'_, Result<(), HostError>> {
-        Box::pin(async { Ok(()) })
-    }
+    /// Resolves once no other engine on this store holds the lock of `key`. Dropping the value frees it.
+    fn lock(&self, key: &RecordKey) -> LocalBoxFuture<'_, Box<dyn Any>>;
 }
 
 /// One part of one discussion's state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RecordKey {
     pub discussion: String,
-    pub part: &'static str,
+    pub part: String,
 }
 
 #[derive(Clone, Debug)]

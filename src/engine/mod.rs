@@ -10,6 +10,7 @@ mod error;
 pub mod host;
 pub mod limits;
 pub mod llm;
+pub mod memory;
 pub mod nodes;
 pub mod openai;
 pub mod run;
@@ -26,7 +27,7 @@ pub use error::{Error, ErrorKind, NodeLabel, Place, Position, Result};
 pub use host::Host;
 
 use config::{Config, Files, Profile};
-use host::{ReadOnly, Store};
+use host::Store;
 use run::{EventKind, NodePath, Run, SentRequest, Turn};
 use state::{Snapshot, State};
 
@@ -83,14 +84,10 @@ impl Engine {
 
     /// An engine for trying things out: it starts from this one's state, and changes none of it.
     pub fn detached(&self) -> Result<Self> {
-        let read_only = |store| Rc::new(ReadOnly(store)) as Rc<dyn Store>;
-        let detached = Self {
-            store: self.store.clone().map(read_only),
-            state: Rc::default(),
+        Ok(Self {
+            state: Rc::new(self.state.scratch()),
             ..self.clone()
-        };
-        detached.import_state(self.export_state())?;
-        Ok(detached)
+        })
     }
 
     pub fn files(&self) -> &Files {

@@ -25,6 +25,7 @@ groups! {
     wire_clamp wire_cleaning wire_errors wire_failover wire_formats wire_presets wire_stream
     extra_images extra_structured extra_tools
     nodes_files nodes_flow nodes_images nodes_logic nodes_text nodes_web routing
+    memory_compactor memory_file memory_other memory_summary memory_vector
 }
 
 fn play_group(group: &str) {

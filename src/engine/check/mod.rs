@@ -1,5 +1,6 @@
 //! Finds what is wrong with a user's files before a run does.
 
+mod settings;
 mod workflow;
 
 use std::collections::BTreeSet;

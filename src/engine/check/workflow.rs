@@ -34,6 +34,7 @@ impl Checker<'_> {
         };
         let known = self.known_variables(&workflow);
         for node in &workflow.nodes {
+            self.check_settings(node);
             let mut errors = node.errors.clone();
             errors.extend(self.missing_files(node, &workflow));
             let mut warnings = unknown_keys(node);
@@ -105,7 +106,7 @@ impl Checker<'_> {
         errors
     }
 
-    fn preset(&self, backend: &Backend, name: &str) -> Result<()> {
+    pub(super) fn preset(&self, backend: &Backend, name: &str) -> Result<()> {
         let samplers = self.profile.endpoint(name);
         if samplers.is_ok_and(|endpoint| !endpoint.preset_samplers.0.is_empty()) {
             return Ok(());

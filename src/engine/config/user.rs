@@ -53,6 +53,16 @@ fields! {
         pub researcher_host: String = key("offlineResearcherApiHost").or(r#""127.0.0.1""#),
         /// That server's port.
         pub researcher_port: String = key("offlineResearcherApiPort").or("8890"),
+        /// The file in this user's workflow folder with the settings of all memory passes.
+        pub memory_settings: String = key("discussionIdMemoryFileWorkflowSettings").names(FileKind::Workflow),
+        /// The file in that folder with the settings of ContextCompactor.
+        pub compactor_settings: String = key("contextCompactorSettingsFile").names(FileKind::Workflow),
+        /// The workflow that FullChatSummary runs to bring the summary up to date.
+        pub summary_workflow: String = key("chatSummaryToolWorkflow").names(FileKind::Workflow),
+        /// The workflow whose output RecentMemory gives.
+        pub recent_memory_workflow: String = key("recentMemoryToolWorkflow").names(FileKind::Workflow),
+        /// The workflow whose output ConversationMemory gives.
+        pub conversation_memory_workflow: String = key("conversationMemoryToolWorkflow").names(FileKind::Workflow),
         /// Run nodes strictly one by one, even those that do not depend on each other.
         pub sequential_nodes: bool = key("sequentialNodes"),
     }

@@ -223,6 +223,13 @@ impl<T: FromText + Clone> Early<T> {
     }
 }
 
+impl Early<String> {
+    /// With its placeholders.
+    pub fn as_written(&self) -> &str {
+        &self.otherwise
+    }
+}
+
 impl<T: FieldValue + Default> FieldValue for Early<T> {
     const KIND: FieldKind = T::KIND;
     const EARLY: bool = true;

@@ -33,6 +33,7 @@ pub use client::Client;
 pub use failover::Failover;
 pub use fault::provider_words;
 pub use request::{Options, Request};
+pub(crate) use slots::Slots;
 pub use structured::forced_tool_instructions;
 pub use timer::within;
 pub use types::{Finish, Piece, Prompt, Reply, Tools, Usage};

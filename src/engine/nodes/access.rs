@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::Node;
+use super::{Node, Uses};
+use crate::engine::Result;
 use crate::engine::config::{Needs, Profile, Workflow};
 
 bitflags::bitflags! {
@@ -15,6 +16,18 @@ bitflags::bitflags! {
         const OUTSIDE_WORLD = 1 << 3;
         const DESCRIPTIONS = 1 << 4;
         const SUMMARY = 1 << 5;
+        const FILE_MEMORIES = 1 << 6;
+        const VECTOR_MEMORIES = 1 << 7;
+        const DOCUMENT = 1 << 8;
+        const COMPACTION = 1 << 9;
+        const CURSORS = 1 << 10;
+        /// The stores that only one request at a time may write.
+        const MEMORY = Self::SUMMARY.bits()
+            | Self::FILE_MEMORIES.bits()
+            | Self::VECTOR_MEMORIES.bits()
+            | Self::DOCUMENT.bits()
+            | Self::COMPACTION.bits()
+            | Self::CURSORS.bits();
     }
 }
 
@@ -30,7 +43,7 @@ impl Access {
         // These writes cannot be taken back, and an earlier node may yet fail.
         let lasting = self
             .writes
-            .intersects(Shared::WORKSPACE | Shared::OUTSIDE_WORLD);
+            .intersects(Shared::WORKSPACE | Shared::OUTSIDE_WORLD | Shared::MEMORY);
         (lasting && !earlier.reads.is_empty())
             || self.writes.intersects(earlier.reads | earlier.writes)
             || self.reads.intersects(earlier.writes)
@@ -48,6 +61,7 @@ pub struct Declaration<'a> {
     pub access: Access,
     /// The numbers of the nodes of its own workflow whose outputs it may use.
     pub outputs: BTreeSet<usize>,
+    pub uses: Uses,
     /// The paths of the workflows that it may run, at any depth.
     workflows: HashSet<String>,
     /// Those that are still to be looked into. A list, since chains of them can be long.
@@ -64,6 +78,7 @@ impl<'a> Declaration<'a> {
                 writes: Shared::empty(),
             },
             outputs: BTreeSet::new(),
+            uses: Uses::default(),
             workflows: HashSet::new(),
             unread: Vec::new(),
         }
@@ -71,11 +86,20 @@ impl<'a> Declaration<'a> {
 
     /// The folder and name of each workflow that `node` itself may run.
     pub fn children(node: &Node, profile: &'a Profile) -> Vec<(String, String)> {
+        Self::without_children(node, profile).unread
+    }
+
+    /// What `node` itself reaches through the user's settings.
+    pub fn uses(node: &Node, profile: &'a Profile) -> Uses {
+        Self::without_children(node, profile).uses
+    }
+
+    fn without_children(node: &Node, profile: &'a Profile) -> Self {
         let mut declaration = Self::new(profile);
         if let Ok(behaviour) = node.behaviour() {
             behaviour.declare(&mut declaration);
         }
-        declaration.unread
+        declaration
     }
 
     pub fn of(node: &Node, workflow: &Workflow, profile: &'a Profile) -> Self {
@@ -122,6 +146,14 @@ impl<'a> Declaration<'a> {
         {
             self.unread.push((folder.to_owned(), name.to_owned()));
         }
+    }
+
+    /// The node needs the settings file `name`, from the user's workflow folder.
+    pub fn settings<T>(&mut self, name: &str, loaded: Result<T>) -> Option<T> {
+        if !name.is_empty() {
+            self.uses.files.push(self.profile.workflow_path("", name));
+        }
+        loaded.map_err(|error| self.uses.errors.push(error)).ok()
     }
 
     fn add(&mut self, node: &Node, workflow: &Workflow) {

@@ -7,6 +7,8 @@ use crate::engine::run::NodeRun;
 use crate::engine::template::Template;
 use crate::engine::{Result, limits};
 
+pub(super) const EMPTY_FILE: &str = "The file is empty.";
+
 fields! {
     pub struct GetCustomFile {
         /// The workspace file to read.
@@ -41,7 +43,7 @@ impl Immediate for GetCustomFile {
         };
         let path = node.fill(&self.path)?;
         let text = match node.workspace().find(&path) {
-            Some(text) if text.is_empty() => return Ok("The file is empty.".to_owned()),
+            Some(text) if text.is_empty() => return Ok(EMPTY_FILE.to_owned()),
             Some(text) => text,
             None => {
                 node.warn(format!(

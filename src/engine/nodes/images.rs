@@ -104,6 +104,7 @@ impl ImageProcessor {
                 conversation: conversation.with_only_image(index, image),
                 responds: false,
                 image: Some(image.clone()),
+                brackets: &[],
             };
             self.base.ask(node, question)
         };

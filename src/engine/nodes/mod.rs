@@ -5,19 +5,23 @@ mod files;
 mod images;
 mod lock;
 mod logic;
+mod memory;
 mod node;
 mod pieces;
 mod standard;
 mod subworkflow;
 mod text;
+mod uses;
 mod web;
 
 use futures::FutureExt;
 use futures::future::{self, LocalBoxFuture};
 
 pub use access::{Access, Declaration, Shared};
+pub use memory::{CompactorSettings, PassSettings};
 pub use node::{Common, Node, VariableSettings};
 pub use subworkflow::PromptOverrides;
+pub use uses::{EndpointUse, Uses};
 
 use super::Result;
 use super::config::fields::{Field, Fields, Reader};
@@ -68,6 +72,68 @@ pub const NODE_TYPES: &[NodeType] = &[
     ),
     NodeType::new::<files::GetCustomFile>("GetCustomFile", "Gives the text of a workspace file."),
     NodeType::new::<files::SaveCustomFile>("SaveCustomFile", "Writes or edits a workspace file."),
+    NodeType::new::<memory::QualityMemory>(
+        "QualityMemory",
+        "Turns new messages into file memories, or into vector memories in vector mode.",
+    ),
+    NodeType::new::<memory::Summarizer>(
+        "chatSummarySummarizer",
+        "Has a model work new file memories into the rolling summary.",
+    ),
+    NodeType::new::<memory::FullChatSummary>(
+        "FullChatSummary",
+        "Makes file memories, brings the summary up to date, and gives it.",
+    ),
+    NodeType::new::<memory::CurrentSummary>(
+        "GetCurrentSummaryFromFile",
+        "Gives the rolling summary.",
+    ),
+    NodeType::new::<memory::WriteSummary>(
+        "WriteCurrentSummaryToFileAndReturnIt",
+        "Stores a text as the rolling summary, and gives it.",
+    ),
+    NodeType::new::<memory::Unsummarised>(
+        "ChatSummaryMemoryGatheringTool",
+        "Gives the file memories that the summary does not cover yet.",
+    ),
+    NodeType::new::<memory::AllMemories>("GetCurrentMemoryFromFile", "Gives all file memories."),
+    NodeType::new::<memory::LastMemories>(
+        "RecentMemorySummarizerTool",
+        "Gives the newest file memories.",
+    ),
+    NodeType::new::<memory::RecentMemory>(
+        "RecentMemory",
+        "Makes file memories, then runs the user's workflow for recent memories.",
+    ),
+    NodeType::new::<memory::ConversationMemory>(
+        "ConversationMemory",
+        "Runs the user's workflow for conversation memory.",
+    ),
+    NodeType::new::<memory::VectorMemorySearch>(
+        "VectorMemorySearch",
+        "Gives the vector memories that best match some keywords, or their meaning.",
+    ),
+    NodeType::new::<memory::StateDocument>("GetCurrentStateDocument", "Gives the state document."),
+    NodeType::new::<memory::ContextCompactor>(
+        "ContextCompactor",
+        "Gives two summaries of the messages before the recent ones.",
+    ),
+    NodeType::new::<memory::ChunkProcessor>(
+        "ConversationChunkProcessor",
+        "Runs a workflow once for each new run of messages.",
+    ),
+    NodeType::new::<memory::KeywordSearch>(
+        "ConversationalKeywordSearchPerformerTool",
+        "Gives the parts of the conversation, or the file memories, that hold some words.",
+    ),
+    NodeType::new::<memory::KeywordSearch>(
+        "MemoryKeywordSearchPerformerTool",
+        "Another name for ConversationalKeywordSearchPerformerTool.",
+    ),
+    NodeType::new::<memory::SlowRag>(
+        "SlowButQualityRAG",
+        "Asks a model about each piece of a text, and joins the replies.",
+    ),
     NodeType::new::<web::WebFetch>(
         "WebFetch",
         "Makes an HTTP request. The server must allow the page's origin.",

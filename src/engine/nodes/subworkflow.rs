@@ -99,6 +99,7 @@ async fn run_child(
         inputs: node.fill_all(inputs)?,
         overrides,
         may_reply: true,
+        messages: None,
     };
     node.run_workflow(workflow, child).await
 }

@@ -8,6 +8,7 @@ use super::{Event, EventKind, NodePath, Replay};
 use crate::engine::config::Profile;
 use crate::engine::conversation::Clock;
 use crate::engine::llm::{Reply, Tools};
+use crate::engine::nodes::Shared;
 use crate::engine::state::Discussion;
 use crate::engine::{Engine, Error, ErrorKind, Host, Result, limits};
 
@@ -46,6 +47,9 @@ pub(super) struct RunContext {
     pub replay: Replay,
     pub reply: RefCell<ReplyState>,
     pub nodes_run: Cell<usize>,
+    pub is_rebuild: bool,
+    /// The stores that its nodes have set to work on.
+    pub memory_written: Cell<Shared>,
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 use super::NodeRun;
 use crate::engine::conversation::Message;
+use crate::engine::memory::Embedding;
 use crate::engine::state::Workspace;
 use crate::engine::{Host, Result, limits};
 
@@ -26,6 +27,13 @@ impl NodeRun {
             self.host().file_saved(&path, &text);
         }
         Ok(())
+    }
+
+    /// One vector for each of `texts`, from the endpoint `name`. A dry run gets none.
+    pub async fn embed(&self, name: &str, texts: &[&str]) -> Result<Vec<Embedding>> {
+        let texts = if self.is_dry() { &[] } else { texts };
+        let vectors = self.run().engine.client.embed(self.profile(), name, texts);
+        Ok(vectors.await?.into_iter().map(Embedding::new).collect())
     }
 
     /// Holds the lock until this node's workflow ends. False if it is held already.

@@ -1,6 +1,7 @@
 //! One run of one workflow.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::context::RunContext;
 use super::variables::NodeScope;
 use crate::engine::config::Workflow;
 use crate::engine::conversation::{Message, StampStyle};
-use crate::engine::nodes::PromptOverrides;
+use crate::engine::nodes::{PromptOverrides, Shared};
 use crate::engine::state::LockGuard;
 use crate::engine::template::{Scope, Variable};
 
@@ -30,6 +31,10 @@ pub(super) struct Setting {
     pub overrides: Option<(PromptOverrides, Rc<NodeScope>)>,
     pub silent: bool,
     pub offers_tools: bool,
+    /// The stores of memory that a calling node has claimed.
+    pub claimed: Shared,
+    /// Unless this is empty, the workflow runs only for the sake of these stores.
+    pub rebuilds: Shared,
 }
 
 impl Setting {
@@ -44,6 +49,8 @@ impl Setting {
             overrides: None,
             silent: false,
             offers_tools: true,
+            claimed: Shared::empty(),
+            rebuilds: Shared::empty(),
         }
     }
 
@@ -69,6 +76,8 @@ pub(super) struct Frame {
     pub outputs: Vec<OnceCell<Arc<str>>>,
     /// Released when the workflow ends.
     pub locks: RefCell<Vec<LockGuard>>,
+    /// In a rebuild, the numbers of the nodes whose outputs are used.
+    pub wanted_outputs: RefCell<BTreeSet<usize>>,
     /// The index of the node that takes the prompt overrides.
     overridden: Option<usize>,
 }
@@ -79,12 +88,17 @@ impl Frame {
         Self {
             run: run.clone(),
             locks: RefCell::default(),
+            wanted_outputs: RefCell::default(),
             outputs: vec![OnceCell::new(); workflow.nodes.len()],
             overridden: nodes
                 .position(|node| node.has_key("systemPrompt") || node.has_key("prompt")),
             workflow,
             setting,
         }
+    }
+
+    pub fn is_wanted(&self, index: usize) -> bool {
+        self.wanted_outputs.borrow().contains(&(index + 1))
     }
 
     pub fn overrides_for(&self, index: usize) -> Option<&(PromptOverrides, Rc<NodeScope>)> {

@@ -10,6 +10,8 @@ mod event;
 mod frame;
 mod node_run;
 mod path;
+mod rebuild;
+mod remember;
 mod routing;
 mod schedule;
 mod start;

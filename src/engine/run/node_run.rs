@@ -1,6 +1,6 @@
 //! One node as it runs: all that a node's behaviour can see and do.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use super::frame::{Frame, Setting};
 use super::variables::{NodeScope, Recipient};
 use super::{EventKind, NodeInfo, NodePath, schedule};
 use crate::engine::config::{Early, FromText, Profile, Workflow};
-use crate::engine::conversation::{Conversation, StampStyle, Stamps};
+use crate::engine::conversation::{Conversation, Message, StampStyle, Stamps};
 use crate::engine::llm::Tools;
-use crate::engine::nodes::{Node, PromptOverrides};
-use crate::engine::state::Discussion;
+use crate::engine::nodes::{Node, PromptOverrides, VariableSettings};
+use crate::engine::state::{Claim, Discussion};
 use crate::engine::template::{Filled, Template};
 use crate::engine::{Error, ErrorKind, Result};
 
@@ -23,6 +23,7 @@ pub(crate) struct NodeRun {
     /// How many calls it has made, and how many workflows it has run.
     pub(super) calls: Cell<usize>,
     rounds: Cell<usize>,
+    pub(super) claim: OnceCell<Claim>,
 }
 
 /// How a node runs another workflow. By default: silently, with no inputs.
@@ -32,6 +33,8 @@ pub struct Child {
     pub overrides: PromptOverrides,
     /// If this node gives the reply, the child's responder gives it instead.
     pub may_reply: bool,
+    /// Its whole conversation, in place of this node's.
+    pub messages: Option<Vec<Message>>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +62,7 @@ impl NodeRun {
             path: caller.child(*round, index + 1),
             calls: Cell::new(0),
             rounds: Cell::new(0),
+            claim: OnceCell::new(),
         };
         node.emit(EventKind::NodeStarted(node.info()));
         let given = frame.run.replay.outputs.get(&node.path);
@@ -89,7 +93,11 @@ impl NodeRun {
         }
         let output = match given {
             Some(output) => output.clone(),
-            None => self.node().behaviour()?.run(self).await?.into(),
+            None => {
+                let output = self.node().behaviour()?.run(self).await;
+                self.save_memory().await;
+                output?.into()
+            }
         };
         if let (Some(times), true) = (times, common.group_chat) {
             times.update(|times| times.date_reply(self.conversation().messages(), &output, began));
@@ -204,6 +212,16 @@ impl NodeRun {
     /// The variables for a text that goes to `recipient`.
     pub fn scope_for(&self, recipient: Recipient, conversation: Conversation) -> Rc<NodeScope> {
         let settings = self.node().variable_settings.clone();
+        self.scope_with(settings, recipient, conversation)
+    }
+
+    /// The same, for a node in this one's place that has other fields.
+    pub fn scope_with(
+        &self,
+        settings: Rc<VariableSettings>,
+        recipient: Recipient,
+        conversation: Conversation,
+    ) -> Rc<NodeScope> {
         NodeScope::new(
             self.frame.clone(),
             self.index,
@@ -236,22 +254,27 @@ impl NodeRun {
         template: &Template,
         scope: Rc<NodeScope>,
     ) -> Result<Filled> {
-        let overridden = self.frame.overrides_for(self.index);
-        let replacement = overridden.and_then(|(overrides, caller)| match field {
-            PromptField::System => Some((overrides.system_prompt()?, caller)),
-            PromptField::Prompt => Some((overrides.prompt()?, caller)),
-        });
-        let filled = match replacement {
+        let filled = match self.prompt_override(field) {
             Some((replacement, caller)) => caller.fill_for_child(replacement, scope),
             None => scope.fill(template),
         };
         filled.map_err(|error| error.in_field(field.key()))
     }
 
+    /// The calling node's template for this prompt, and its scope.
+    pub fn prompt_override(&self, field: PromptField) -> Option<(&Template, &Rc<NodeScope>)> {
+        let (overrides, caller) = self.frame.overrides_for(self.index)?;
+        match field {
+            PromptField::System => Some((overrides.system_prompt()?, caller)),
+            PromptField::Prompt => Some((overrides.prompt()?, caller)),
+        }
+    }
+
     /// Runs a workflow over the conversation as this node sees it, and gives its responder's output.
     pub async fn run_workflow(&self, workflow: Rc<Workflow>, child: Child) -> Result<String> {
         self.rounds.set(self.rounds.get() + 1);
-        let setting = Setting {
+        let mut setting = Setting {
+            claimed: self.claimed(),
             stamps: self.stamp_style(),
             inputs: child.inputs,
             overrides: Some((child.overrides, self.scope())),
@@ -261,6 +284,12 @@ impl NodeRun {
                 .setting
                 .child(self.path.clone(), self.rounds.get())
         };
+        if let Some(messages) = child.messages {
+            setting.messages = Setting::top(messages).messages;
+        }
+        if child.may_reply && !self.frame.is_wanted(self.index) {
+            setting.rebuilds = self.frame.setting.rebuilds;
+        }
         schedule::run_workflow(&self.frame.run, workflow, setting).await
     }
 }

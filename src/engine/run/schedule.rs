@@ -8,9 +8,9 @@ use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
-use super::NodeRun;
 use super::context::RunContext;
 use super::frame::{Frame, Setting};
+use super::{NodeRun, rebuild};
 use crate::engine::config::Workflow;
 use crate::engine::nodes::{Access, Declaration};
 use crate::engine::{Error, ErrorKind, Result, limits};
@@ -27,6 +27,9 @@ pub(super) fn run_workflow(
     let frame = Rc::new(Frame::new(run, workflow, setting));
     async move {
         check_depth(&frame)?;
+        if !frame.setting.rebuilds.is_empty() {
+            return rebuild::run_writers(&frame).await;
+        }
         let Workflow {
             nodes, responder, ..
         } = &*frame.workflow;

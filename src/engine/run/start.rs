@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::context::{Events, RunContext};
 use super::frame::Setting;
+use super::rebuild::Rebuilding;
 use super::{EventKind, NodePath, Target, Turn, routing, schedule};
 use crate::engine::config::{Profile, Workflow};
-use crate::engine::conversation::{Clock, prepare};
-use crate::engine::state::Discussion;
+use crate::engine::conversation::Clock;
+use crate::engine::nodes::Shared;
 use crate::engine::{Engine, Error, Result};
 
 pub(super) async fn run_turn(engine: Engine, turn: Turn, events: Events) {
@@ -16,25 +17,32 @@ pub(super) async fn run_turn(engine: Engine, turn: Turn, events: Events) {
     }
 }
 
-async fn try_turn(mut engine: Engine, turn: Turn, events: &Events) -> Result<()> {
+async fn try_turn(mut engine: Engine, mut turn: Turn, events: &Events) -> Result<()> {
     let profile = engine.profile(turn.user.as_deref())?;
     let clock = Clock {
         now: turn.now.unwrap_or_else(|| engine.host.now()),
         host: engine.host.clone(),
     };
+    let id = turn.prepare(&profile);
     let mut messages = turn.messages;
-    let id = prepare(&mut messages, &profile.user, !turn.unlabelled).or(turn.discussion_id);
-    let mut discussion = None;
-    if let Some(id) = id.filter(|id| !id.is_empty()) {
-        let opened = open_discussion(&engine, &id, turn.replay.dry, events).await;
-        opened
-            .times
-            .update(|times| times.date(&mut messages, clock.now.timestamp()));
-        discussion = Some(opened);
+    if let Some(id) = &id {
+        let discussion = engine.state.discussion(id);
+        warn(events, discussion.load(engine.store.as_deref()).await);
     }
-
     if turn.replay.dry {
         engine.state = Rc::new(engine.state.scratch());
+    }
+    let mut discussion = id.map(|id| engine.state.discussion(&id));
+    let mut rebuilding = None;
+    if let Some(what) = turn.rebuild {
+        let started = rebuilding.insert(Rebuilding::start(&engine, discussion, what).await?);
+        discussion = Some(started.copy.clone());
+    }
+    if let Some(discussion) = &discussion {
+        let now = clock.now.timestamp();
+        discussion
+            .times
+            .update(|times| times.date(&mut messages, now));
     }
 
     let run = Rc::new(RunContext {
@@ -49,23 +57,34 @@ async fn try_turn(mut engine: Engine, turn: Turn, events: &Events) -> Result<()>
         replay: turn.replay,
         reply: Default::default(),
         nodes_run: Default::default(),
+        is_rebuild: rebuilding.is_some(),
+        memory_written: Default::default(),
     });
     let setting = Setting {
         inputs: turn.inputs,
-        silent: turn.silent,
+        silent: turn.silent || run.is_rebuild,
+        rebuilds: rebuilding.as_ref().map(|r| r.stores).unwrap_or_default(),
         ..Setting::top(messages)
     };
-    let result = run_target(&run, &turn.target, setting).await;
+    let result = run_target(&run, &turn.target, setting, rebuilding).await;
     save_discussion(&run).await;
     if run.has_replied() { Ok(()) } else { result }
 }
 
-async fn run_target(run: &Rc<RunContext>, target: &Target, setting: Setting) -> Result<()> {
+async fn run_target(
+    run: &Rc<RunContext>,
+    target: &Target,
+    setting: Setting,
+    rebuilding: Option<Rebuilding>,
+) -> Result<()> {
     let workflow = match named_workflow(&run.profile, target)? {
         Some(workflow) => workflow,
         None => routing::route(run, &setting).await?,
     };
     let output = schedule::run_workflow(run, workflow, setting).await?;
+    if let Some(rebuilding) = rebuilding {
+        rebuilding.finish(run).await?;
+    }
     // A silent workflow has not replied yet.
     run.give_reply(&NodePath::default(), &output);
     Ok(())
@@ -99,28 +118,15 @@ fn shared_workflow(profile: &Profile, model: &str) -> Option<String> {
     exists.then(|| format!("{}/{name}", profile.shared_folder()))
 }
 
-/// A dry run gets a scratch copy.
-async fn open_discussion(engine: &Engine, id: &str, dry: bool, events: &Events) -> Rc<Discussion> {
-    let discussion = engine.state.discussion(id);
-    if let Some(store) = &engine.store {
-        warn(events, discussion.load(&**store).await);
-    }
-    if dry {
-        Rc::new((*discussion).clone())
-    } else {
-        discussion
-    }
-}
-
+/// Memory is saved by the nodes that write it. This is for the rest.
 async fn save_discussion(run: &RunContext) {
-    if let (Some(discussion), Some(store)) = (&run.discussion, &run.engine.store)
-        && !run.replay.dry
-    {
-        warn(&run.events, discussion.save(&**store).await);
+    if let Some(discussion) = &run.discussion {
+        let saved = discussion.save(Shared::empty(), run.engine.store.as_deref());
+        warn(&run.events, saved.await.err());
     }
 }
 
-fn warn(events: &Events, errors: Vec<Error>) {
+fn warn(events: &Events, errors: impl IntoIterator<Item = Error>) {
     for error in errors {
         let message = error.to_string();
         events.push(&NodePath::default(), EventKind::Warning { message });

@@ -7,8 +7,10 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::NodePath;
-use crate::engine::conversation::Message;
+use crate::engine::config::Profile;
+use crate::engine::conversation::{Message, prepare};
 use crate::engine::llm::{Reply, Tools};
+use crate::engine::memory::Rebuild;
 
 /// One request to the engine.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +35,18 @@ pub struct Turn {
     /// The time that templates see. Default: the host's when the run starts.
     pub now: Option<DateTime<Utc>>,
     pub replay: Replay,
+    /// Run only the nodes that write this memory, from nothing. The reply is empty.
+    pub rebuild: Option<Rebuild>,
+}
+
+impl Turn {
+    /// Makes the messages what nodes see, and returns the discussion id.
+    pub(crate) fn prepare(&mut self, profile: &Profile) -> Option<String> {
+        let tagged = prepare(&mut self.messages, &profile.user, !self.unlabelled);
+        tagged
+            .or(self.discussion_id.take())
+            .filter(|id| !id.is_empty())
+    }
 }
 
 /// Which workflow answers.

@@ -1,107 +1,115 @@
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
-use super::record::{AnyRecord, Record, Status};
+use super::record::{AnyRecord, Record};
 use crate::engine::conversation::Times;
-use crate::engine::host::{HostError, RecordKey, Store};
-use crate::engine::{Error, ErrorKind, Result};
+use crate::engine::llm::Slots;
+use crate::engine::memory::{Anchor, Compaction, FileMemories, Summary, VectorMemories};
+use crate::engine::nodes::Shared;
+use crate::engine::{Error, Result};
 
-/// The state of one discussion id. A clone is a scratch copy.
+/// The state of one discussion id.
 #[derive(Clone, Default)]
 pub struct Discussion {
     pub id: String,
     pub times: Record<Times>,
     /// What models have said about images, by the fingerprint of their message.
     pub descriptions: Record<BTreeMap<String, String>>,
+    /// Whether a node has read the file memories. It is apart from them, since readers take no lock.
+    pub opened: Record<bool>,
+    pub file_memories: Record<FileMemories>,
     pub summary: Record<Option<Summary>>,
+    pub vector_memories: Record<VectorMemories>,
+    /// The state document. Empty for none.
+    pub document: Record<String>,
+    pub compaction: Record<Compaction>,
+    /// The anchors that each chunk processor has passed, by its directory and id.
+    pub cursors: Record<BTreeMap<String, Vec<Anchor>>>,
+    /// Whether its changes stay out of the store.
+    pub(super) is_scratch: bool,
+    /// Those who wait for a part in this engine.
+    pub(super) queues: Rc<Slots>,
 }
 
-/// The rolling summary.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Summary {
-    pub text: String,
+/// A record, as storage sees it.
+pub(super) struct Part<'a> {
+    pub name: &'static str,
+    /// What a writer must have claimed. Empty if any run may write it.
+    pub guard: Shared,
+    pub record: &'a dyn AnyRecord,
 }
 
 impl Discussion {
-    pub(super) fn new(id: &str) -> Self {
+    pub(super) fn new(id: &str, is_scratch: bool) -> Self {
         Self {
             id: id.to_owned(),
+            is_scratch,
             ..Self::default()
         }
     }
 
-    fn records(&self) -> [(&'static str, &dyn AnyRecord); 3] {
+    /// A copy whose changes reach nobody.
+    pub(crate) fn scratch(&self) -> Self {
+        Self {
+            is_scratch: true,
+            queues: Rc::default(),
+            ..self.clone()
+        }
+    }
+
+    /// The file memories, for a node. Reading them opens them for good.
+    pub(crate) fn open_file_memories(&self) -> Rc<FileMemories> {
+        if !*self.opened.get() {
+            self.opened.set(true);
+        }
+        self.file_memories.get()
+    }
+
+    /// Replaces these stores with those of `other`.
+    pub(crate) fn take_from(&self, other: &Self, stores: Shared) {
+        for (own, other) in self.parts().into_iter().zip(other.parts()) {
+            if stores.intersects(own.guard) {
+                own.record.set_from(other.record);
+            }
+        }
+    }
+
+    pub(super) fn parts(&self) -> [Part<'_>; 9] {
+        let part = |name, guard, record| Part {
+            name,
+            guard,
+            record,
+        };
         [
-            ("times", &self.times),
-            ("descriptions", &self.descriptions),
-            ("summary", &self.summary),
+            part("times", Shared::empty(), &self.times),
+            part("descriptions", Shared::empty(), &self.descriptions),
+            part("opened", Shared::empty(), &self.opened),
+            part("memories", Shared::FILE_MEMORIES, &self.file_memories),
+            part("summary", Shared::SUMMARY, &self.summary),
+            part("vectors", Shared::VECTOR_MEMORIES, &self.vector_memories),
+            part("document", Shared::DOCUMENT, &self.document),
+            part("compaction", Shared::COMPACTION, &self.compaction),
+            part("cursors", Shared::CURSORS, &self.cursors),
         ]
     }
 
-    /// Takes what `store` holds, except over unsaved changes. Returns what went wrong.
-    pub(crate) async fn load(&self, store: &dyn Store) -> Vec<Error> {
-        let mut errors = Vec::new();
-        for (part, record) in self.records() {
-            let stored = store.load(&self.key(part)).await.map_err(storage_error);
-            if record.status().get() == Status::Changed {
-                continue;
-            }
-            match stored.and_then(|text| text.map_or(Ok(()), |text| record.set_from_text(&text))) {
-                Ok(()) => record.status().set(Status::Saved),
-                Err(error) => {
-                    record.status().set(Status::Unreadable);
-                    errors.push(self.about(part, "cannot be read, and is left as it is", error));
-                }
-            }
-        }
-        errors
-    }
-
-    /// Writes what has changed to `store`. Returns what went wrong.
-    pub(crate) async fn save(&self, store: &dyn Store) -> Vec<Error> {
-        let mut errors = Vec::new();
-        for (part, record) in self.records() {
-            if record.status().get() != Status::Changed {
-                continue;
-            }
-            record.status().set(Status::Saved);
-            if let Err(error) = store.save(&self.key(part), record.to_text()).await {
-                record.status().set(Status::Changed);
-                errors.push(self.about(part, "cannot be saved", storage_error(error)));
-            }
-        }
-        errors
-    }
-
     pub(super) fn export(&self) -> BTreeMap<String, String> {
-        let records = self.records();
-        records
-            .map(|(part, record)| (part.to_owned(), record.to_text()))
-            .into()
+        let exported = |part: Part| (part.name.to_owned(), part.record.to_text());
+        self.parts().map(exported).into()
     }
 
     pub(super) fn import(&self, texts: &BTreeMap<String, String>) -> Result<()> {
-        for (part, record) in self.records() {
-            if let Some(text) = texts.get(part) {
+        for Part { name, record, .. } in self.parts() {
+            if let Some(text) = texts.get(name) {
                 let read = record.set_from_text(text);
-                read.map_err(|error| self.about(part, "cannot be read", error))?;
+                read.map_err(|error| self.about(name, "cannot be read", error))?;
             }
         }
         Ok(())
     }
 
-    fn key(&self, part: &'static str) -> RecordKey {
-        let discussion = self.id.clone();
-        RecordKey { discussion, part }
-    }
-
-    fn about(&self, part: &str, trouble: &str, error: Error) -> Error {
+    pub(super) fn about(&self, part: &str, trouble: &str, error: Error) -> Error {
         let id = &self.id;
         error.reworded(|cause| format!("the {part} record of discussion {id} {trouble}: {cause}"))
     }
-}
-
-fn storage_error(error: HostError) -> Error {
-    Error::new(ErrorKind::Storage, error.0)
 }

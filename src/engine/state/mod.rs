@@ -1,10 +1,12 @@
 //! What outlives a request.
 //!
 //! A discussion's state is loaded before a run and saved behind it, so nodes read it without awaiting.
+//! A node that writes memory claims its stores first, and saves as it goes.
 
 mod discussion;
 mod locks;
 mod record;
+mod storing;
 mod workspace;
 
 use std::cell::RefCell;
@@ -14,9 +16,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use discussion::{Discussion, Summary};
+pub use discussion::Discussion;
 pub use locks::{LockGuard, Locks};
 pub use record::Record;
+pub(crate) use storing::Claim;
 pub use workspace::{Workspace, normalise};
 
 use super::Result;
@@ -26,6 +29,7 @@ pub struct State {
     discussions: RefCell<BTreeMap<String, Rc<Discussion>>>,
     pub workspace: Workspace,
     pub locks: Locks,
+    is_scratch: bool,
 }
 
 /// An engine's state, in a form that can be stored.
@@ -43,15 +47,21 @@ impl State {
         let mut discussions = self.discussions.borrow_mut();
         let discussion = discussions.entry(id.to_owned());
         discussion
-            .or_insert_with(|| Rc::new(Discussion::new(id)))
+            .or_insert_with(|| Rc::new(Discussion::new(id, self.is_scratch)))
             .clone()
     }
 
-    /// For a dry run: the same files, no lock held, and changes that reach nobody.
+    /// The same files and discussions, no lock held, and changes that reach nobody.
     pub fn scratch(&self) -> Self {
+        let discussions = self.discussions.borrow();
+        let copies = discussions
+            .iter()
+            .map(|(id, d)| (id.clone(), Rc::new(d.scratch())));
         Self {
+            discussions: RefCell::new(copies.collect()),
             workspace: self.workspace.clone(),
-            ..Self::default()
+            locks: Locks::default(),
+            is_scratch: true,
         }
     }
 

@@ -1,5 +1,6 @@
 //! One part of a discussion's state, and its stored form.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -14,16 +15,29 @@ pub(super) const VERSION: u32 = 1;
 #[derive(Clone, Default)]
 pub struct Record<T> {
     value: RefCell<Rc<T>>,
-    status: Cell<Status>,
+    status: Status,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Status {
-    #[default]
-    Saved,
-    Changed,
+/// How a record stands to its stored form.
+#[derive(Clone, Default)]
+pub(super) struct Status {
+    /// Counted, since a record may change again while it is being saved.
+    pub changes: Cell<u64>,
+    pub saved_changes: Cell<u64>,
+    /// The hash of the text that was last loaded or saved.
+    pub revision: Cell<Option<u64>>,
     /// What is stored could not be read, so it must not be overwritten.
-    Unreadable,
+    pub is_unreadable: Cell<bool>,
+}
+
+impl Status {
+    pub fn needs_saving(&self) -> bool {
+        self.changes != self.saved_changes && !self.is_unreadable.get()
+    }
+
+    fn count_change(&self) {
+        self.changes.set(self.changes.get() + 1);
+    }
 }
 
 impl<T: Clone> Record<T> {
@@ -31,19 +45,25 @@ impl<T: Clone> Record<T> {
         self.value.borrow().clone()
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut T)) {
-        change(Rc::make_mut(&mut self.value.borrow_mut()));
-        if self.status.get() == Status::Saved {
-            self.status.set(Status::Changed);
-        }
+    pub fn set(&self, value: impl Into<Rc<T>>) {
+        self.status.count_change();
+        self.value.replace(value.into());
+    }
+
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        self.status.count_change();
+        change(Rc::make_mut(&mut self.value.borrow_mut()))
     }
 }
 
 /// A record of any type, as storage sees it.
-pub(super) trait AnyRecord {
-    fn status(&self) -> &Cell<Status>;
+pub(super) trait AnyRecord: Any {
+    fn status(&self) -> &Status;
     fn to_text(&self) -> String;
     fn set_from_text(&self, text: &str) -> Result<()>;
+    /// Takes the value of a record of the same type.
+    fn set_from(&self, other: &dyn AnyRecord);
+    fn clear(&self);
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,8 +72,8 @@ struct Envelope<T> {
     value: T,
 }
 
-impl<T: Serialize + DeserializeOwned> AnyRecord for Record<T> {
-    fn status(&self) -> &Cell<Status> {
+impl<T: Clone + Default + Serialize + DeserializeOwned + 'static> AnyRecord for Record<T> {
+    fn status(&self) -> &Status {
         &self.status
     }
 
@@ -70,8 +90,18 @@ impl<T: Serialize + DeserializeOwned> AnyRecord for Record<T> {
         let head: Envelope<IgnoredAny> = serde_json::from_str(text).map_err(damaged)?;
         check_version(head.version)?;
         let envelope: Envelope<T> = serde_json::from_str(text).map_err(damaged)?;
-        self.value.replace(Rc::new(envelope.value));
+        self.set(envelope.value);
         Ok(())
+    }
+
+    fn set_from(&self, other: &dyn AnyRecord) {
+        if let Some(other) = (other as &dyn Any).downcast_ref::<Self>() {
+            self.set(other.get());
+        }
+    }
+
+    fn clear(&self) {
+        self.set(T::default());
     }
 }
 

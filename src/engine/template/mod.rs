@@ -2,6 +2,7 @@
 //!
 //! A template is parsed once. Filling it in never awaits, and asks only for the variables it uses.
 
+mod brackets;
 mod convert;
 mod jinja;
 mod plain;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::brackets::Bracket;
 pub use self::convert::convert;
 use super::{Result, limits};
 

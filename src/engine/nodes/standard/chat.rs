@@ -89,7 +89,7 @@ fn keep_newest_images(messages: &mut [Message], mut allowance: usize) {
     }
 }
 
-fn add_endpoint_texts(messages: &mut Vec<Message>, endpoint: &Endpoint) {
+pub(super) fn add_endpoint_texts(messages: &mut Vec<Message>, endpoint: &Endpoint) {
     if let Some(text) = added_text(endpoint.add_system_text, &endpoint.system_text) {
         match messages.iter_mut().find(|m| m.role == Role::System) {
             Some(first) => first.prepend(text),

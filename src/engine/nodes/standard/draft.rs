@@ -20,7 +20,7 @@ pub(super) struct Drafter<'a> {
     pub fields: &'a Standard,
     pub node: &'a NodeRun,
     pub backend: &'a Backend,
-    pub question: &'a Question,
+    pub question: &'a Question<'a>,
     pub conversation: &'a Conversation,
     tools: Option<&'a Tools>,
     clamp: Option<Clamp>,
@@ -39,7 +39,7 @@ impl<'a> Drafter<'a> {
         node: &'a NodeRun,
         backend: &'a Backend,
         options: &Options<'a>,
-        question: &'a Question,
+        question: &'a Question<'a>,
     ) -> Self {
         let endpoint = &backend.endpoint;
         let clamped = fields
@@ -96,9 +96,11 @@ impl<'a> Drafter<'a> {
             endpoint: Some(self.backend.endpoint.clone()),
             takes_messages: self.backend.takes_messages(),
             clamp: self.clamp,
+            plain_history: false,
         };
         let scope = self.node.scope_for(recipient, conversation.clone());
-        self.node.fill_prompt(field, template, scope)
+        let filled = self.node.fill_prompt(field, template, scope)?;
+        filled.with_brackets(self.question.brackets)
     }
 
     fn tool_exchange(&self) -> Option<(Conversation, Vec<Message>)> {

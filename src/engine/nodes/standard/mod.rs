@@ -2,6 +2,7 @@
 
 mod chat;
 mod completion;
+mod direct;
 mod draft;
 
 use std::sync::Arc;
@@ -15,8 +16,9 @@ use crate::engine::config::fields::{fields, key};
 use crate::engine::config::{Early, FileKind};
 use crate::engine::conversation::Conversation;
 use crate::engine::llm::{NodeCleaning, Options};
-use crate::engine::run::{Call, NodeRun};
-use crate::engine::template::Template;
+use crate::engine::run::{Call, NodeRun, PromptField};
+use crate::engine::template::{Bracket, Template};
+pub(super) use direct::direct_prompt;
 use draft::Drafter;
 
 fields! {
@@ -78,21 +80,24 @@ impl Behaviour for Standard {
             conversation: node.conversation(),
             responds: node.is_responder(),
             image: None,
+            brackets: &[],
         };
         self.ask(node, question).boxed_local()
     }
 }
 
 /// One call by a node that has the fields of a Standard node.
-pub struct Question {
+pub struct Question<'a> {
     pub conversation: Conversation,
     /// Whether the answer is the output of the workflow's responder.
     pub responds: bool,
     /// An image of the conversation that is sent whatever the node's fields say.
     pub image: Option<Arc<str>>,
+    /// For both prompts.
+    pub brackets: &'a [Bracket<'a>],
 }
 
-impl Question {
+impl Question<'_> {
     /// The start of the reply, if the model is to go on from one.
     fn continues_from<'a>(&self, node: &'a NodeRun) -> Option<&'a str> {
         node.continues_from().filter(|_| self.responds)
@@ -106,8 +111,20 @@ impl Question {
 }
 
 impl Standard {
+    /// Whether one of the prompts that it would fill in holds `text`.
+    pub(super) fn mentions(&self, node: &NodeRun, text: &str) -> bool {
+        let prompts = [
+            (PromptField::System, &self.system_prompt),
+            (PromptField::Prompt, &self.prompt),
+        ];
+        prompts.into_iter().any(|(field, own)| {
+            let template = node.prompt_override(field).map_or(own, |(given, _)| given);
+            template.source().contains(text)
+        })
+    }
+
     /// Gives the cleaned answer.
-    pub(crate) async fn ask(&self, node: &NodeRun, question: Question) -> Result<String> {
+    pub(crate) async fn ask(&self, node: &NodeRun, question: Question<'_>) -> Result<String> {
         let preset = node.resolve(&self.preset);
         let options = Options {
             preset: &preset,

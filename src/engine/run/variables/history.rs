@@ -13,6 +13,8 @@ pub struct Recipient {
     pub endpoint: Option<Rc<Endpoint>>,
     pub takes_messages: bool,
     pub clamp: Option<Clamp>,
+    /// Leave system messages out of the history, even for a chat back end.
+    pub plain_history: bool,
 }
 
 impl Default for Recipient {
@@ -21,6 +23,7 @@ impl Default for Recipient {
             endpoint: None,
             takes_messages: true,
             clamp: None,
+            plain_history: false,
         }
     }
 }
@@ -97,7 +100,9 @@ impl NodeScope {
     fn recent(&self, family: Family, extent: Extent) -> Result<String> {
         let conversation = &self.conversation;
         let mut view = match family {
-            Family::Chat if self.recipient.takes_messages => conversation.chat_view(),
+            Family::Chat if self.recipient.takes_messages && !self.recipient.plain_history => {
+                conversation.chat_view()
+            }
             _ => conversation.plain_view(),
         };
         if self.settings.tools_as_text {

@@ -1,0 +1,86 @@
+//! The compactor's windows over a conversation, and its two summaries.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Anchor;
+use crate::engine::conversation::{Message, estimate};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Compaction {
+    /// The summary of the old window.
+    pub old: String,
+    /// The summary of all that came before it.
+    pub oldest: String,
+    pub edges: Option<Edges>,
+}
+
+/// Where an old window lay.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Edges {
+    first: Anchor,
+    pub last: Anchor,
+    start: usize,
+}
+
+/// The parts of a conversation whose old window has moved, oldest first.
+pub struct Windows {
+    /// What has left the old window since it was last summarised.
+    pub left: Range<usize>,
+    pub old: Range<usize>,
+    pub recent: Range<usize>,
+    pub edges: Edges,
+}
+
+impl Compaction {
+    /// None if there is nothing new to summarise.
+    pub fn windows(
+        &self,
+        messages: &[Message],
+        recent_tokens: usize,
+        old_tokens: usize,
+    ) -> Option<Windows> {
+        let recent = start_of_tail(messages, recent_tokens);
+        let start = start_of_tail(&messages[..recent], old_tokens);
+        let old = &messages[start..recent];
+        let (first, last) = (Anchor::of(old.first()?), Anchor::of(old.last()?));
+        let is_same = |edges: Edges| edges.first == first && edges.last == last;
+        (messages.len() >= 2 && !self.edges.is_some_and(is_same)).then(|| Windows {
+            left: self.previous_start(messages).unwrap_or(0).min(start)..start,
+            old: start..recent,
+            recent: recent..messages.len(),
+            edges: Edges { first, last, start },
+        })
+    }
+
+    /// Each summary that is not empty, in its tags.
+    pub fn output(&self) -> String {
+        let summaries = [("old", &self.old), ("oldest", &self.oldest)].into_iter();
+        let tagged = summaries
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(age, text)| {
+                format!("<context_compactor_{age}>{text}</context_compactor_{age}>")
+            });
+        Vec::from_iter(tagged).join("\n")
+    }
+
+    fn previous_start(&self, messages: &[Message]) -> Option<usize> {
+        let Edges { first, start, .. } = self.edges?;
+        let is_first = |message: &Message| Anchor::of(message) == first;
+        if messages.get(start).is_some_and(is_first) {
+            return Some(start);
+        }
+        messages.iter().position(is_first)
+    }
+}
+
+/// Where the longest run at the end starts that fits the budget.
+fn start_of_tail(messages: &[Message], budget: usize) -> usize {
+    let mut sum = 0;
+    let fitting = messages.iter().rev().take_while(|message| {
+        sum += estimate(&message.content);
+        sum <= budget
+    });
+    messages.len() - fitting.count()
+}

@@ -1,0 +1,109 @@
+//! WilmerAI's older search nodes, which need no vector memories.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde_json::Value;
+
+use super::CHUNK_BREAK;
+use super::settings::Writer;
+use crate::engine::Result;
+use crate::engine::config::fields::{Extended, FieldKind, fields, key};
+use crate::engine::config::{Choice, Early, Typed};
+use crate::engine::memory::chunks::{excerpts, newest, unlabel, without_newest};
+use crate::engine::memory::keywords::Keywords;
+use crate::engine::nodes::{Behaviour, Declaration, Immediate, Shared};
+use crate::engine::run::NodeRun;
+use crate::engine::state::Discussion;
+use crate::engine::template::Template;
+
+const MEMORIES: &str = "RecentMemories";
+const MOST_RESULTS: usize = 10;
+/// The labels in this many of the last messages are taken for speakers' names.
+const SPEAKER_MESSAGES: usize = 10;
+/// A prompt tends to hold this many of the newest memories anyway.
+const SHOWN_MEMORIES: usize = 3;
+
+fields! {
+    pub struct KeywordSearch {
+        /// The words to look for. Speakers' names do not count.
+        keywords: Template = key("keywords").required(),
+        /// What is searched: the conversation, or the file memories.
+        target: Choice = key("searchTarget")
+            .kind(FieldKind::Choice(&["CurrentConversation", MEMORIES]))
+            .or(r#""CurrentConversation""#)
+            .common(),
+        /// Search only this many of the newest messages. 0: all but the newest.
+        lookback: Early<usize> = key("lookbackStartTurn").or("0"),
+    }
+}
+
+impl Immediate for KeywordSearch {
+    fn declare(&self, declaration: &mut Declaration) {
+        if self.target.0 == MEMORIES {
+            declaration.reads(Shared::FILE_MEMORIES);
+        }
+    }
+
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let conversation = node.conversation();
+        let recent = conversation.chat_view().last(SPEAKER_MESSAGES).in_order();
+        let keywords = Keywords::new(&node.fill(&self.keywords)?, &recent);
+        if self.target.0 == MEMORIES {
+            let memories = node.discussion().map(Discussion::open_file_memories);
+            let memories = memories.unwrap_or_default();
+            let texts = memories.texts();
+            let searched = match without_newest(&texts, SHOWN_MEMORIES) {
+                [] => &texts,
+                older => older,
+            };
+            let mut found = searched
+                .iter()
+                .copied()
+                .filter(|text| keywords.are_in(text));
+            return Ok(results(&mut found, "\n\n"));
+        }
+        let messages = conversation.messages();
+        let searched = match node.resolve(&self.lookback) {
+            count if messages.len() <= count => &[],
+            0 => without_newest(messages, 1),
+            count => newest(messages, count),
+        };
+        let chunks = excerpts(&conversation, searched);
+        Ok(results(&mut keywords.rank(&chunks), CHUNK_BREAK))
+    }
+}
+
+fn results(found: &mut dyn Iterator<Item = &str>, separator: &str) -> String {
+    Vec::from_iter(found.take(MOST_RESULTS).map(unlabel)).join(separator)
+}
+
+pub type SlowRag = Extended<Writer, Pieces>;
+
+fields! {
+    pub struct Pieces {
+        /// The text to ask about. Each piece between `--ChunkBreak--` marks is a `[TextChunk]`.
+        target: Template = key("ragTarget").required(),
+        /// Any value. It changes nothing.
+        _kind: Typed<Value> = key("ragType").required(),
+    }
+}
+
+impl Behaviour for SlowRag {
+    fn declare(&self, declaration: &mut Declaration) {
+        self.base.declare(None, declaration);
+    }
+
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        async move {
+            let Some(discussion) = node.discussion() else {
+                return Ok(String::new());
+            };
+            let target = node.fill(&self.own.target)?;
+            let pieces: Vec<_> = target.split(CHUNK_BREAK).collect();
+            let variables = &node.node().variable_settings;
+            let replies = self.base.write(node, discussion, None, variables, &pieces);
+            Ok(replies.await?.concat())
+        }
+        .boxed_local()
+    }
+}

@@ -1,0 +1,70 @@
+//! The nodes that read and write a discussion's memory. The rules that need no call are in
+//! [`memory`](crate::engine::memory).
+
+mod chunk_processor;
+mod compactor;
+mod direct;
+mod file_pass;
+mod legacy;
+mod passes;
+mod readers;
+mod search;
+mod settings;
+mod summary;
+mod vector_pass;
+
+use std::sync::Arc;
+
+pub(super) use chunk_processor::ChunkProcessor;
+pub use compactor::CompactorSettings;
+pub(super) use compactor::ContextCompactor;
+pub(super) use legacy::{KeywordSearch, SlowRag};
+pub(super) use passes::{ConversationMemory, FullChatSummary, QualityMemory, RecentMemory};
+pub(super) use readers::{AllMemories, CurrentSummary, LastMemories, StateDocument, Unsummarised};
+pub(super) use search::VectorMemorySearch;
+pub use settings::PassSettings;
+pub(super) use summary::{Summarizer, WriteSummary};
+
+use crate::engine::Result;
+use crate::engine::run::{Child, NodeRun};
+use crate::engine::state::Discussion;
+
+// Workflows compare against these texts, so they are exactly WilmerAI's.
+const NO_SUMMARY: &str = "There is not yet a summary file";
+const NO_MANUAL: &str = "No summary found";
+const NO_MEMORIES: &str = "There are not yet any memories";
+const NONE_MADE: &str = "No memories have been generated yet";
+const NO_TURNS: &str = "There are no memories to grab yet";
+const NO_EARLIER: &str = "No preceding memories to show";
+const NO_DOCUMENT: &str = "No state document has been created yet";
+const NO_MATCH: &str = "No relevant memories found in the vector database for the given keywords.";
+
+/// Between the memories that go into a summary.
+const SUMMARY_SEPARATOR: &str = "\n------------\n";
+/// Between the memories that a pass shows to its model.
+const PASS_SEPARATOR: &str = "\n--------------\n";
+const CHUNK_BREAK: &str = "--ChunkBreak--";
+
+fn summary_or(discussion: Option<&Discussion>, none: &str) -> String {
+    let summary = discussion.map(|d| d.summary.get()).unwrap_or_default();
+    Option::as_ref(&summary)
+        .map_or(none, |s| &s.text)
+        .to_owned()
+}
+
+fn join_or(texts: &[&str], separator: &str, none: &str) -> String {
+    match texts {
+        [] => none.to_owned(),
+        _ => texts.join(separator),
+    }
+}
+
+/// Runs one of the user's workflows as a silent child.
+async fn run_named(node: &NodeRun, name: &str, inputs: &[&str]) -> Result<String> {
+    let child = Child {
+        inputs: inputs.iter().copied().map(Arc::from).collect(),
+        ..Child::default()
+    };
+    let workflow = node.profile().workflow("", name)?;
+    node.run_workflow(workflow, child).await
+}

@@ -1,0 +1,198 @@
+//! The nodes that start a pass, or run one of the user's memory workflows.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+
+use super::settings::PassSettings;
+use super::{NO_MANUAL, NO_MEMORIES, NO_SUMMARY, file_pass, run_named, summary_or, vector_pass};
+use crate::engine::Result;
+use crate::engine::config::Profile;
+use crate::engine::config::fields::{fields, key};
+use crate::engine::nodes::{Behaviour, Declaration, Shared};
+use crate::engine::run::NodeRun;
+use crate::engine::state::Discussion;
+
+/// A pass over a shorter conversation does nothing, and needs no settings.
+const FEWEST_MESSAGES: usize = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    File,
+    /// A vector pass in vector mode, else a file pass.
+    ByMode,
+}
+
+impl Pass {
+    fn declare(self, declaration: &mut Declaration) {
+        let name = &declaration.profile.user.memory_settings;
+        match declaration.settings(name, PassSettings::of(declaration.profile)) {
+            Some(settings) if self.is_vector(&settings) => {
+                vector_pass::declare(&settings, declaration)
+            }
+            Some(settings) => file_pass::declare(&settings, declaration),
+            None => {}
+        }
+    }
+
+    async fn run(self, node: &NodeRun, discussion: &Discussion) -> Result<()> {
+        if node.conversation().messages().len() < FEWEST_MESSAGES {
+            return Ok(());
+        }
+        let settings = PassSettings::of(node.profile())?;
+        node.claim_memory(discussion).await;
+        if self.is_vector(&settings) {
+            vector_pass::run(node, discussion, &settings).await
+        } else {
+            file_pass::run(node, discussion, &settings).await
+        }
+    }
+
+    fn is_vector(self, settings: &PassSettings) -> bool {
+        self == Self::ByMode && settings.vector.on
+    }
+}
+
+/// A workflow that one of the user's settings names.
+#[derive(Clone, Copy)]
+enum Tool {
+    Recent,
+    Conversation,
+    Summary,
+}
+
+impl Tool {
+    fn name(self, profile: &Profile) -> Result<&str> {
+        let user = &profile.user;
+        let (key, name) = match self {
+            Self::Recent => ("recentMemoryToolWorkflow", &user.recent_memory_workflow),
+            Self::Conversation => (
+                "conversationMemoryToolWorkflow",
+                &user.conversation_memory_workflow,
+            ),
+            Self::Summary => ("chatSummaryToolWorkflow", &user.summary_workflow),
+        };
+        profile.setting(key, name)
+    }
+
+    fn declare(self, declaration: &mut Declaration) {
+        match self.name(declaration.profile) {
+            Ok(name) => declaration.runs("", name),
+            Err(error) => declaration.uses.errors.push(error),
+        }
+    }
+
+    async fn run(self, node: &NodeRun) -> Result<String> {
+        run_named(node, self.name(node.profile())?, &[]).await
+    }
+}
+
+fields! {
+    pub struct QualityMemory {}
+}
+
+impl Behaviour for QualityMemory {
+    fn declare(&self, declaration: &mut Declaration) {
+        Pass::ByMode.declare(declaration);
+        if Tool::Recent.name(declaration.profile).is_ok() {
+            Tool::Recent.declare(declaration);
+        }
+    }
+
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        async move {
+            match node.discussion() {
+                Some(discussion) => Pass::ByMode.run(node, discussion).await?,
+                None if Tool::Recent.name(node.profile()).is_ok() => {
+                    return Tool::Recent.run(node).await;
+                }
+                None => {}
+            }
+            Ok(String::new())
+        }
+        .boxed_local()
+    }
+}
+
+fields! {
+    pub struct RecentMemory {}
+}
+
+impl Behaviour for RecentMemory {
+    fn declare(&self, declaration: &mut Declaration) {
+        Pass::File.declare(declaration);
+        Tool::Recent.declare(declaration);
+    }
+
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        async move {
+            if let Some(discussion) = node.discussion() {
+                Pass::File.run(node, discussion).await?;
+            }
+            Tool::Recent.run(node).await
+        }
+        .boxed_local()
+    }
+}
+
+fields! {
+    pub struct ConversationMemory {}
+}
+
+impl Behaviour for ConversationMemory {
+    fn declare(&self, declaration: &mut Declaration) {
+        Tool::Conversation.declare(declaration);
+    }
+
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        async move {
+            match node.discussion() {
+                Some(_) => Tool::Conversation.run(node).await,
+                None => Ok(NO_MEMORIES.to_owned()),
+            }
+        }
+        .boxed_local()
+    }
+}
+
+fields! {
+    pub struct FullChatSummary {
+        /// Only read the summary, and never bring it up to date.
+        manual: bool = key("isManualConfig").common(),
+    }
+}
+
+impl Behaviour for FullChatSummary {
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.reads(Shared::SUMMARY);
+        if !self.manual {
+            declaration.reads(Shared::FILE_MEMORIES);
+            Pass::File.declare(declaration);
+            Tool::Summary.declare(declaration);
+        }
+    }
+
+    fn run<'a>(&'a self, node: &'a NodeRun) -> LocalBoxFuture<'a, Result<String>> {
+        async move {
+            let Some(discussion) = node.discussion() else {
+                return Ok(String::new());
+            };
+            if self.manual {
+                return Ok(summary_or(Some(discussion), NO_MANUAL));
+            }
+            Pass::File.run(node, discussion).await?;
+            if is_behind(discussion) || node.is_rebuilding() {
+                return Tool::Summary.run(node).await;
+            }
+            Ok(summary_or(Some(discussion), NO_SUMMARY))
+        }
+        .boxed_local()
+    }
+}
+
+fn is_behind(discussion: &Discussion) -> bool {
+    let (memories, summary) = (discussion.open_file_memories(), discussion.summary.get());
+    let summary = Option::as_ref(&summary);
+    memories.all().is_empty()
+        || summary.is_some_and(|summary| memories.is_adrift(summary))
+        || memories.unsummarised(summary).len() >= 2
+}

@@ -1,0 +1,138 @@
+//! The nodes that only read what is stored.
+
+use super::{
+    CHUNK_BREAK, NO_DOCUMENT, NO_MEMORIES, NO_SUMMARY, NO_TURNS, NONE_MADE, SUMMARY_SEPARATOR,
+    join_or, summary_or,
+};
+use crate::engine::config::Early;
+use crate::engine::config::fields::{Extended, fields, key};
+use crate::engine::memory::FileMemory;
+use crate::engine::memory::chunks::{newest, recent_turns};
+use crate::engine::nodes::{Declaration, Immediate, Shared};
+use crate::engine::run::NodeRun;
+use crate::engine::state::Discussion;
+use crate::engine::{Error, Result};
+
+fields! {
+    pub struct AllMemories {
+        /// What joins the memories. Default: `--ChunkBreak--`.
+        delimiter: Option<String> = key("customDelimiter").common(),
+    }
+}
+
+impl Immediate for AllMemories {
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.reads(Shared::FILE_MEMORIES);
+    }
+
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let memories = node.discussion().map(Discussion::open_file_memories);
+        let delimiter = self.delimiter.as_deref().unwrap_or(CHUNK_BREAK);
+        Ok(join_or(
+            &memories.unwrap_or_default().texts(),
+            delimiter,
+            NO_MEMORIES,
+        ))
+    }
+}
+
+fields! {
+    pub struct Unsummarised {
+        /// With no discussion id, how many of the last messages stand in for memories. It is required then.
+        turns: Option<Early<usize>> = key("maxTurnsToPull").common(),
+    }
+}
+
+impl Immediate for Unsummarised {
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.reads(Shared::FILE_MEMORIES | Shared::SUMMARY);
+    }
+
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let Some(discussion) = node.discussion() else {
+            return self.recent_turns(node, 0, SUMMARY_SEPARATOR);
+        };
+        let (memories, summary) = (discussion.open_file_memories(), discussion.summary.get());
+        let new = memories.unsummarised(Option::as_ref(&summary));
+        Ok(FileMemory::texts(new).join(SUMMARY_SEPARATOR))
+    }
+}
+
+impl Unsummarised {
+    fn recent_turns(&self, node: &NodeRun, skipped: usize, delimiter: &str) -> Result<String> {
+        let count = self.turns.as_ref().ok_or_else(|| {
+            let cause = "this field is required when there is no discussion id. Give it a value.";
+            Error::config(cause).in_field("maxTurnsToPull")
+        })?;
+        let turns = recent_turns(&node.conversation(), skipped, node.resolve(count));
+        Ok(turns.map_or(NO_TURNS.to_owned(), |turns| turns.join(delimiter)))
+    }
+}
+
+pub type LastMemories = Extended<Unsummarised, Newest>;
+
+fields! {
+    pub struct Newest {
+        /// How many of the newest memories to give. 0: three; -1: all.
+        count: Early<i64> = key("maxSummaryChunksFromFile").or("0").common(),
+        /// What joins them. Default: `--ChunkBreak--`.
+        delimiter: Option<String> = key("customDelimiter").common(),
+        /// With no discussion id, skip this many of the newest messages.
+        skipped: Early<usize> = key("lookbackStart").or("0"),
+    }
+}
+
+impl Immediate for LastMemories {
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.reads(Shared::FILE_MEMORIES);
+    }
+
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let delimiter = self.own.delimiter.as_deref().unwrap_or(CHUNK_BREAK);
+        let Some(discussion) = node.discussion() else {
+            return self
+                .base
+                .recent_turns(node, node.resolve(&self.own.skipped), delimiter);
+        };
+        let count = match node.resolve(&self.own.count) {
+            0 => 3,
+            count => usize::try_from(count).unwrap_or(usize::MAX),
+        };
+        let memories = discussion.open_file_memories();
+        Ok(join_or(
+            newest(&memories.texts(), count),
+            delimiter,
+            NONE_MADE,
+        ))
+    }
+}
+
+fields! {
+    pub struct CurrentSummary {}
+}
+
+impl Immediate for CurrentSummary {
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.reads(Shared::SUMMARY);
+    }
+
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        Ok(summary_or(node.discussion(), NO_SUMMARY))
+    }
+}
+
+fields! {
+    pub struct StateDocument {}
+}
+
+impl Immediate for StateDocument {
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.reads(Shared::DOCUMENT);
+    }
+
+    fn output(&self, node: &NodeRun) -> Result<String> {
+        let document = node.discussion().map(|d| d.document.get());
+        let document = document.as_deref().filter(|text| !text.is_empty());
+        Ok(document.map_or(NO_DOCUMENT, String::as_str).to_owned())
+    }
+}

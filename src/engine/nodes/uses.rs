@@ -1,0 +1,35 @@
+//! What a node reaches through the user's settings, for the checks and the import report.
+
+use crate::engine::config::Profile;
+use crate::engine::llm::Backend;
+use crate::engine::{Error, Result};
+
+#[derive(Default)]
+pub struct Uses {
+    /// The paths of settings files.
+    pub files: Vec<String>,
+    pub endpoints: Vec<EndpointUse>,
+    /// What is wrong with the settings, and fails the node.
+    pub errors: Vec<Error>,
+    /// What is wrong with them, and only keeps it from doing its work.
+    pub warnings: Vec<Error>,
+}
+
+/// An endpoint that a settings file names.
+pub struct EndpointUse {
+    pub file: String,
+    /// The key of the field, and the name in it.
+    pub endpoint: (&'static str, String),
+    /// The same for its preset. None if the endpoint is to give embeddings.
+    pub preset: Option<(&'static str, String)>,
+}
+
+impl EndpointUse {
+    /// The back end for a call that settings ask for. They may leave the name out until it is needed.
+    pub(crate) fn resolve(profile: &Profile, name: &str) -> Result<Backend> {
+        if name.is_empty() {
+            return Err(Error::config("an endpoint is needed here. Name one."));
+        }
+        Backend::resolve(profile, name)
+    }
+}

@@ -1,0 +1,82 @@
+//! Makes a discussion's memory afresh. The work is done on a copy, so a failure loses nothing.
+
+use std::rc::Rc;
+
+use super::NodeRun;
+use super::context::RunContext;
+use super::frame::Frame;
+use crate::engine::memory::Rebuild;
+use crate::engine::nodes::{Declaration, Shared};
+use crate::engine::state::{Claim, Discussion};
+use crate::engine::{Engine, Error, ErrorKind, Result};
+
+/// Chunk processors are left alone: what their workflows did cannot be undone first.
+const REBUILT: Shared = Shared::MEMORY.difference(Shared::CURSORS);
+
+pub(super) struct Rebuilding {
+    pub stores: Shared,
+    /// Starts without those stores.
+    pub copy: Rc<Discussion>,
+    original: Rc<Discussion>,
+    claim: Claim,
+}
+
+impl Rebuilding {
+    pub async fn start(
+        engine: &Engine,
+        discussion: Option<Rc<Discussion>>,
+        what: Rebuild,
+    ) -> Result<Self> {
+        let original = discussion.ok_or_else(nothing_to_rebuild)?;
+        let claim = original.claim(REBUILT, engine.store.as_deref()).await;
+        claim.usable()?;
+        let stores = match what {
+            Rebuild::Summary => Shared::SUMMARY,
+            Rebuild::Everything => REBUILT,
+        };
+        let copy = Rc::new(original.scratch());
+        copy.take_from(&Discussion::default(), stores);
+        Ok(Self {
+            stores,
+            copy,
+            original,
+            claim,
+        })
+    }
+
+    /// Keeps the stores that the run's nodes have worked on. The others stay as they were.
+    pub async fn finish(self, run: &RunContext) -> Result<()> {
+        let written = run.memory_written.get() & self.claim.stores;
+        if !written.intersects(self.stores) {
+            return Err(nothing_to_rebuild());
+        }
+        self.original.take_from(&self.copy, written);
+        self.original
+            .save(written, run.engine.store.as_deref())
+            .await
+    }
+}
+
+/// Runs only the nodes that write the stores being rebuilt, and those whose outputs they use.
+pub(super) async fn run_writers(frame: &Rc<Frame>) -> Result<String> {
+    let workflow = &frame.workflow;
+    let mut chosen = Vec::new();
+    for (index, node) in workflow.nodes.iter().enumerate().rev() {
+        let declaration = Declaration::of(node, workflow, &frame.run.profile);
+        if declaration.access.writes.intersects(frame.setting.rebuilds) || frame.is_wanted(index) {
+            let earlier = declaration.outputs.range(..=index);
+            frame.wanted_outputs.borrow_mut().extend(earlier);
+            chosen.push(index);
+        }
+    }
+    for index in chosen.into_iter().rev() {
+        NodeRun::execute(frame, index).await?;
+    }
+    Ok(String::new())
+}
+
+fn nothing_to_rebuild() -> Error {
+    let cause = "this workflow makes no such memory of this conversation, so nothing was \
+                 changed. Choose a workflow with memory nodes, or chat for longer.";
+    Error::new(ErrorKind::Request, cause)
+}

@@ -25,7 +25,7 @@ function showNotice(error: unknown) {
     { id: 'crash', className: 'dialog', ariaLabel: 'Tabloom has crashed' },
     element('h2', { textContent: 'Tabloom has crashed' }),
     element('p', { role: 'alert', textContent: 'A bug has stopped this page. Your chats are saved up to a moment ago. Reload to go on.' }),
-    element('pre', { textContent: error.message }),
+    element('pre', { textContent: error.message, tabIndex: 0 }),
     element(
       'div',
       { className: 'dialog-actions' },

@@ -43,22 +43,18 @@ test('a 20 KB reply arrives when localStorage is within 1 KB of full', async ({ 
   assert.ok((await page.getByRole('meter', { name: 'Recent chats' }).evaluate((meter) => meter.value)) > 0.99);
 });
 
-test('a save that fails is reported, and made once it can be', async ({ page, mock }) => {
+test('a save that fails is reported, and made once it can be', async ({ page, context, site, mock }) => {
+  const devtools = await context.newCDPSession(page);
+  const setQuota = (quotaSize) => devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site.url).origin, quotaSize });
+  await setQuota(1);
   await connect(page, mock.url);
   await fillLocalStorage(page);
-  await page.evaluate(() => {
-    const { put } = IDBObjectStore.prototype;
-    window.makeRoom = () => (IDBObjectStore.prototype.put = put);
-    IDBObjectStore.prototype.put = () => {
-      throw new DOMException('No room', 'QuotaExceededError');
-    };
-  });
   mock.replies.push({ chunks: ['word '.repeat(400), '\n\nThe end'] });
   await ask(page, 'Keep me');
   const notice = alert(page, 'Your latest changes are not saved');
   await notice.getByText('is full').waitFor();
   await checkAccessibility(page);
-  await page.evaluate(() => window.makeRoom());
+  await setQuota(1e9);
   await button(notice, 'Save now').click();
   await notice.waitFor({ state: 'detached' });
   await page.reload();

@@ -34,7 +34,7 @@ async function profileWith(chats) {
   return { context, url };
 }
 
-/** Opens a tab at `url`, waits for `ready`, and sends a message. Waits are for CSS selectors, which cost the page little. */
+/** Opens a tab at `url`, waits for `ready`, and sends two messages. Waits are for CSS selectors, which cost the page little. */
 async function measure({ context, url, ready }) {
   const page = await context.newPage();
   const devtools = await context.newCDPSession(page);
@@ -47,14 +47,17 @@ async function measure({ context, url, ready }) {
   };
   await page.goto(url);
   const startUp = await settled(ready);
-  const mark = `reply-${mock.calls.length}`;
-  mock.replies.push(`Here is [the answer](mailto:${mark}).`);
-  await page.keyboard.insertText('And an unbounded one?');
-  const before = await settled('.composer-submit:enabled');
-  await page.keyboard.press('Enter');
-  const sending = (await settled(`body:not(:has(.composer-submit.stop)) a[href="mailto:${mark}"]`)) - before;
+  const send = async () => {
+    const mark = `reply-${mock.calls.length}`;
+    mock.replies.push(`Here is [the answer](mailto:${mark}).`);
+    await page.keyboard.insertText('And an unbounded one?');
+    const before = await settled('.composer-submit:enabled');
+    await page.keyboard.press('Enter');
+    return (await settled(`body:not(:has(.composer-submit.stop)) a[href="mailto:${mark}"]`)) - before;
+  };
+  const costs = { 'start-up': startUp, 'first send': await send(), 'next send': await send() };
   await page.close();
-  return { startUp, sending };
+  return costs;
 }
 
 const short = Array.from({ length: values.chats - 1 }, (_, n) => chatOf(`Chat ${n}`, 6));
@@ -72,13 +75,8 @@ for (let run = 0; run < +values.runs; run++) {
 await browser.close();
 
 const median = (name, key) => runs[name].map((run) => run[key]).sort((a, b) => a - b)[runs[name].length >> 1];
-const ratio = (name, key) => +(median(name, key) / median('no chats', key)).toFixed(2);
-const row = (name) => ({
-  'start-up, ms': Math.round(median(name, 'startUp')),
-  'start-up, ratio': ratio(name, 'startUp'),
-  'sending, ms': Math.round(median(name, 'sending')),
-  'sending, ratio': ratio(name, 'sending'),
-});
+const cell = (name, key) => `${Math.round(median(name, key))} ms, ${(median(name, key) / median('no chats', key)).toFixed(2)}x`;
+const row = (name) => Object.fromEntries(Object.keys(runs[name][0]).map((key) => [key, cell(name, key)]));
 console.table(Object.fromEntries(Object.keys(cases).map((name) => [name, row(name)])));
 console.log(`The target for each ratio is at most ${TARGET}.`);
 process.exit(0);

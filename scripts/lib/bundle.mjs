@@ -1,50 +1,43 @@
-// Bundles the styles, the loader and the lazy modules into the folder that Trunk is filling.
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
+// Completes the folder that Trunk has put the wasm in. www/site/files.ts describes the list that it ends with.
+import { createHash } from 'node:crypto';
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { zipSync } from 'fflate';
+import { assets, common, firstVisit, lazyModules, outdir } from './sources.mjs';
 
-const outdir = process.env.TRUNK_STAGING_DIR ?? 'dist';
+/** @typedef {import('../../www/site/files.js').SiteFile} SiteFile */
 
-/** @type {import('esbuild').BuildOptions} */
-const common = {
-  outdir,
-  bundle: true,
-  format: 'esm',
-  target: ['es2022', 'chrome111', 'firefox115', 'safari16.4'],
-  minify: process.env.TRUNK_PROFILE !== 'debug',
-  loader: { '.svg': 'dataurl', '.woff2': 'file' },
-  assetNames: 'assets/[name]-[hash]',
-  logLevel: 'warning',
-};
+const UNLISTED = ['tabloom-setup.zip', 'sw.js', 'files.json'];
 
-const lazyModules = (existsSync('www/lazy') ? readdirSync('www/lazy') : []).filter((name) => /(?<!\.d)\.ts$/.test(name));
+const model = process.env.TABLOOM_MODEL ? copyModel(process.env.TABLOOM_MODEL) : null;
+const define = { MODEL: JSON.stringify(model), OFFLINE: String(process.env.TABLOOM_OFFLINE !== 'no') };
+await Promise.all([build({ ...firstVisit, define }), build(lazyModules)]);
+for (const { path, source } of assets) cpSync(source, join(outdir, path), { recursive: true });
+// An empty one, so that a site with no setup of its own is not asked for a file that it lacks.
+writeFileSync(join(outdir, 'tabloom-setup.zip'), zipSync({}));
 
-await Promise.all([
-  build({ ...common, entryPoints: { styles: 'www/styles/main.css', loader: 'www/loader.ts' }, external: ['./tabloom-page.js'] }),
-  build({
-    ...common,
-    entryPoints: lazyModules.map((name) => `www/lazy/${name}`),
-    outbase: 'www',
-    splitting: true,
-    chunkNames: 'lazy/chunks/[name]-[hash]',
-  }),
-]);
+const paths = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).map((path) => path.replaceAll('\\', '/'));
+const kept = paths.filter((path) => statSync(join(outdir, path)).isFile() && !UNLISTED.includes(path) && path !== model?.path).sort().map(describe);
+writeFileSync(join(outdir, 'files.json'), JSON.stringify(model ? [...kept, model] : kept));
+await build({ ...common, format: 'iife', entryPoints: { sw: 'www/worker/index.ts' }, define: { FILES: JSON.stringify(kept) } });
 
-// Each entry is a path in the site and its source: `./a path in the project`, or `package/a path in it`.
-/** @type {Record<string, string>} */
-const assets = JSON.parse(readFileSync('www/assets.json', 'utf8'));
-for (const [path, source] of Object.entries(assets)) {
-  cpSync(source.startsWith('./') ? source : inPackage(source), join(outdir, path), { recursive: true });
+/**
+ * @param {string} file
+ * @returns {SiteFile}
+ */
+function copyModel(file) {
+  const path = `models/${basename(file).replace(/(\.gguf)?$/i, '.gguf')}`;
+  cpSync(file, join(outdir, path), { dereference: true });
+  return { path, bytes: statSync(file).size };
 }
 
 /**
- * Unlike `require.resolve`, this reaches files that a package does not export.
- * @param {string} source
+ * @param {string} path
+ * @returns {SiteFile}
  */
-function inPackage(source) {
-  const folders = createRequire(import.meta.url).resolve.paths(source) ?? [];
-  const found = folders.map((folder) => join(folder, source)).find(existsSync);
-  if (!found) throw new Error(`www/assets.json names ${source}, which is in no installed package.`);
-  return found;
+function describe(path) {
+  const content = readFileSync(join(outdir, path));
+  const keep = /^lazy\/wllama\/|\.txt$/.test(path) ? 'on use' : /^(lazy|assets|icons)\//.test(path) ? 'later' : 'at once';
+  return { path, bytes: content.length, hash: `sha256-${createHash('sha256').update(content).digest('base64')}`, keep };
 }

@@ -9,4 +9,6 @@ pub mod lazy;
 #[cfg(feature = "ui")]
 pub mod network;
 #[cfg(feature = "ui")]
+pub mod site;
+#[cfg(feature = "ui")]
 pub mod storage;

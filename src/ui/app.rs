@@ -8,6 +8,7 @@ use super::settings::SettingsScreen;
 use super::setup::SetupNotices;
 use super::shortcuts::Shortcuts;
 use super::sidebar::Sidebar;
+use super::site::SiteNotices;
 use super::store::{Chats, StorageNotices};
 use super::widgets::{Screen, Toasts};
 use super::workflows::WorkflowsScreen;
@@ -36,6 +37,7 @@ pub fn App() -> impl IntoView {
             <main class="app-main">
                 <div class="app-notices">
                     <StorageNotices />
+                    <SiteNotices />
                     <SetupNotices />
                 </div>
                 {draw_screen}

@@ -11,6 +11,7 @@ pub mod settings;
 pub mod setup;
 mod shortcuts;
 mod sidebar;
+mod site;
 pub mod store;
 pub mod welcome;
 pub mod widgets;
@@ -21,7 +22,8 @@ pub fn start() {
     crash::report_panics();
     settings::restore_theme();
     wasm_bindgen_futures::spawn_local(async {
-        setup::Setup::load().await;
+        site::load().await;
+        setup::Setup::load(site::published().files.clone()).await;
         leptos::mount::mount_to_body(app::App);
     });
 }

@@ -6,6 +6,7 @@ mod import;
 mod report;
 mod sample_runs;
 mod samples;
+mod site;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -1,5 +1,6 @@
 // Runs a GGUF model with wllama, from files of this site.
 import { type CacheManager, type ChatCompletionParams, LogLevel, Wllama, WllamaRuntimeError } from '@wllama/wllama';
+import { keepOffline } from '../site/keep';
 
 /** The worker notices a cancelled call between two batches of the prompt. */
 const BATCH_TOKENS = 64;
@@ -33,6 +34,8 @@ export async function load(file: Blob, context: number, unload: AbortSignal): Pr
     unload.throwIfAborted();
     // wllama resolves also when llama.cpp refused the file.
     if (!wllama.getLoadedContextInfo().n_ctx) throw new Error(/error loading model: (.*)/.exec(complaints.join('\n'))?.[1] ?? 'it cannot be read');
+    const { wasmPath, compat } = wllama.getWorkerResources();
+    void keepOffline(wasmPath, ...(compat ? [asset('compat/wllama.js')] : []));
     return new Model(wllama);
   } catch (error) {
     await wllama.exit();

@@ -36,7 +36,7 @@ pub async fn lock(name: &str) -> Lock {
 
 impl Lock {
     /// Joins the queue, and does not wait for its turn.
-    pub(super) fn request(name: &str) -> Self {
+    pub fn request(name: &str) -> Self {
         let (grant, granted) = oneshot::channel();
         let (release, released) = oneshot::channel();
         let waiting = manager().map(|manager| {

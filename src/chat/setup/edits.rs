@@ -1,13 +1,13 @@
-//! What is stored of a setup: how it differs from the samples.
+//! What is stored of a setup: how it differs from the samples, and from what the site publishes.
 //!
-//! So a new release can add or improve samples, and never touches a file that the user has changed.
+//! So a newer site can add or improve those, and never touches a file that the user has changed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{samples, servers};
+use super::{Server, json_file, samples, servers, site};
 use crate::chat::record::Record;
 use crate::engine::config::Files;
 
@@ -29,26 +29,47 @@ pub struct Change {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Edits(BTreeMap<String, Option<Arc<str>>>);
+pub struct Edits {
+    published: Files,
+    changed: BTreeMap<String, Option<Arc<str>>>,
+}
 
 impl Edits {
+    /// No edits yet, on a site that publishes these files.
+    pub fn over(published: Files) -> Self {
+        let changed = BTreeMap::new();
+        Self { published, changed }
+    }
+
     /// The whole setup.
     pub fn files(&self) -> Files {
-        let written = self.0.iter();
+        let written = self.changed.iter();
         let written = written.filter_map(|(path, text)| Some((path, text.clone()?)));
         let mut files: Files = written.collect();
-        let reply_tokens = servers::my_server(&files).unwrap_or_default().reply_limit();
-        for (path, text) in samples::fitted(reply_tokens).iter() {
-            if !self.0.contains_key(path) {
+        for (path, text) in self.base(servers::my_server(&files)).iter() {
+            if !self.changed.contains_key(path) {
                 files.insert(path, text.clone());
             }
         }
         files
     }
 
-    /// Brings back the sample at `path`, if there is one.
+    /// What lies under the edits. It follows the user's model.
+    fn base(&self, mine: Option<Server>) -> Files {
+        let mut base = samples::all();
+        for (path, text) in self.published.iter() {
+            base.insert(path, text.clone());
+        }
+        if let Some(server) = mine.as_ref().filter(|_| self.published != Files::default()) {
+            site::fill(&mut base, server);
+        }
+        samples::fit(&mut base, mine.unwrap_or_default().reply_limit());
+        base
+    }
+
+    /// Brings back the sample or the published file at `path`, if there is one.
     pub fn forget(&mut self, path: &str) {
-        self.0.remove(path);
+        self.changed.remove(path);
     }
 
     /// Changes the setup, and returns what has to be stored.
@@ -56,7 +77,21 @@ impl Edits {
         let before = self.files();
         let mut after = before.clone();
         change(&mut after);
-        let changes = difference(&before, &after);
+        self.record(&before, &after)
+    }
+
+    fn record(&mut self, before: &Files, after: &Files) -> Vec<Change> {
+        let mut changes = difference(before, after);
+        let mine = servers::my_server(after);
+        if mine != servers::my_server(before) {
+            // A published endpoint that only followed the new model is still the site's to update.
+            let base = self.base(mine);
+            changes.retain(|Change { path, .. }| {
+                let followed = json_file::read(&base, path)
+                    .is_some_and(|it| Some(it) == json_file::read(after, path));
+                self.changed.contains_key(path) || !followed
+            });
+        }
         self.extend(changes.iter().cloned());
         changes
     }
@@ -65,7 +100,7 @@ impl Edits {
 impl Extend<Change> for Edits {
     fn extend<I: IntoIterator<Item = Change>>(&mut self, changes: I) {
         let changes = changes.into_iter();
-        self.0
+        self.changed
             .extend(changes.map(|change| (change.path, change.text)));
     }
 }

@@ -102,6 +102,13 @@ impl Export {
         }
     }
 
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let why = "is left out, since it may hold a key and is not valid JSON.";
+        self.left_out
+            .iter()
+            .map(move |path| format!("{path} {why}"))
+    }
+
     pub fn zip(&self) -> ZipResult<Vec<u8>> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         for (path, text) in self.files.iter() {

@@ -13,6 +13,7 @@ mod providers;
 pub mod report;
 mod samples;
 pub mod servers;
+pub mod site;
 pub mod stand_in;
 
 pub use address::{Address, IN_TAB_ADDRESS, STAND_IN_ADDRESS, is_built_in, origin_of};

@@ -1,7 +1,7 @@
 //! The files that every setup starts with.
 
 use super::json_file;
-use crate::engine::config::Files;
+use crate::engine::config::{FileKind, Files};
 
 macro_rules! samples {
     ($($path:literal,)*) => {
@@ -29,22 +29,26 @@ pub const SAMPLES: &[(&str, &str)] = samples![
     "Configs/StructuredOutputs/tabloom/Event.json",
 ];
 
-/// The samples, with their variables `replyTokens` and `noteTokens` set for a model. No fixed limit
-/// would do: a long reply leaves a small context no room for history.
-pub fn fitted(reply_tokens: usize) -> Files {
+pub fn all() -> Files {
+    SAMPLES.iter().copied().collect()
+}
+
+/// Sets the workflows' variables `replyTokens` and `noteTokens` for a model. No fixed limit would
+/// do: a long reply leaves a small context no room for history.
+pub fn fit(files: &mut Files, reply_tokens: usize) {
     let limits = [
         ("replyTokens", reply_tokens),
         ("noteTokens", reply_tokens / 2),
     ];
-    let mut files: Files = SAMPLES.iter().copied().collect();
-    for (path, _) in SAMPLES {
-        json_file::update(&mut files, path, &|sample| {
+    let before = files.clone();
+    let paths = before.paths_under(FileKind::Workflow.root());
+    for path in paths.filter(|path| json_file::read(&before, path).is_some()) {
+        json_file::update(files, path, &|workflow| {
             for (name, tokens) in limits {
-                if let Some(value) = sample.get_mut(name) {
+                if let Some(value) = workflow.get_mut(name) {
                     *value = tokens.into();
                 }
             }
         });
     }
-    files
 }

@@ -16,7 +16,7 @@ use crate::engine::config::{ApiType, Config, FileKind, Files};
 /// The key that names what an endpoint follows.
 pub(super) const POINTED_AT: &str = "pointedAt";
 /// A preset that leaves every sampler to the server.
-const EMPTY_PRESET: &str = "{}\n";
+pub(super) const EMPTY_PRESET: &str = "{}\n";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Server {
@@ -146,7 +146,7 @@ impl Server {
     }
 }
 
-fn api_type(files: &Files, name: &str) -> Option<Rc<ApiType>> {
+pub(super) fn api_type(files: &Files, name: &str) -> Option<Rc<ApiType>> {
     let (config, kind) = (Config::new(files.clone()), FileKind::ApiType);
     config.load(kind, name, &[kind.path(&[name])]).ok()
 }
@@ -299,7 +299,7 @@ pub fn point_at(files: &mut Files, path: &str, target: &str) {
     }
 }
 
-fn point(files: &mut Files, path: &str, target: &str, server: &Server) {
+pub(super) fn point(files: &mut Files, path: &str, target: &str, server: &Server) {
     json_file::update(files, path, &|endpoint| {
         // A file's key was meant for the address that it came with.
         if origin_of(text(endpoint, "endpoint")) != origin_of(&server.address) {

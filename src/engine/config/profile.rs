@@ -95,20 +95,28 @@ impl Profile {
         self.config.load(kind, name, &[kind.path(&[name])])
     }
 
-    pub fn preset(&self, api_type: &ApiType, name: &str) -> Result<Rc<Verbatim>> {
-        let (kind, family) = (FileKind::Preset, api_type.preset_type.as_str());
-        let folder = or(&self.user.preset_folder, &self.name);
-        let paths = [
+    /// Where a preset for a `family` of servers is looked for, in order.
+    pub fn preset_paths(&self, family: &str, name: &str) -> [String; 2] {
+        let (kind, folder) = (FileKind::Preset, or(&self.user.preset_folder, &self.name));
+        [
             kind.path(&[family, folder, name]),
             kind.path(&[family, name]),
-        ];
-        self.config.load(kind, name, &paths)
+        ]
+    }
+
+    pub fn preset(&self, api_type: &ApiType, name: &str) -> Result<Rc<Verbatim>> {
+        let paths = self.preset_paths(&api_type.preset_type, name);
+        self.config.load(FileKind::Preset, name, &paths)
+    }
+
+    pub fn schema_paths(&self, name: &str) -> [String; 2] {
+        let (kind, folder) = (FileKind::Schema, or(&self.user.schema_folder, &self.name));
+        [kind.path(&[folder, name]), kind.path(&[name])]
     }
 
     pub fn schema(&self, name: &str) -> Result<Rc<Verbatim>> {
-        let (kind, folder) = (FileKind::Schema, or(&self.user.schema_folder, &self.name));
-        let paths = [kind.path(&[folder, name]), kind.path(&[name])];
-        self.config.load(kind, name, &paths)
+        self.config
+            .load(FileKind::Schema, name, &self.schema_paths(name))
     }
 
     /// The endpoint's prompt template, else the user's, else one without affixes.

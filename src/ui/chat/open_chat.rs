@@ -8,6 +8,7 @@ use crate::browser::storage::{preference, set_preference};
 use crate::chat::record::Record;
 use crate::chat::{Header, Id, Message, WorkflowChoice};
 use crate::ui::route::Route;
+use crate::ui::site;
 use crate::ui::store::Chats;
 use crate::ui::widgets::toast;
 
@@ -30,6 +31,10 @@ impl OpenChat {
     pub fn provide() {
         let chats = Chats::expect();
         let next = preference(NEXT_CHAT).and_then(|text| Header::decode(&text).ok());
+        let mut next = next.unwrap_or_default();
+        if let Some(choice) = &site::published().choice {
+            next.workflow = choice.workflow.clone();
+        }
         provide_context(Self {
             chats,
             replies: Replies::new(chats),
@@ -38,7 +43,7 @@ impl OpenChat {
                 _ => None,
             }),
             default_prompt: RwSignal::new(preference(DEFAULT_PROMPT).unwrap_or_default()),
-            next: RwSignal::new(next.unwrap_or_default()),
+            next: RwSignal::new(next),
         });
     }
 

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::images;
+use crate::browser::site;
 use crate::chat::reply::{self, Progress};
 use crate::chat::setup::Choice;
 use crate::chat::{Header, Id, Message, Tree};
@@ -71,6 +72,7 @@ impl Replies {
         spawn_local(async move {
             let image = images::put_into(&mut turn, chat, places).await;
             live.progress.borrow_mut().watch_image(image);
+            let _until_the_end = site::delay_updates();
             let mut run = Abortable::new(engine.run(turn), registration);
             while let Some(event) = run.next().await {
                 live.receive(&event);

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 
 use super::job::Job;
 use super::model_row;
+use super::offer::Offer;
 use crate::browser::in_tab::cache::Stored;
-use crate::chat::gguf::{SUGGESTIONS, Suggestion, model_name};
 use crate::chat::setup::IN_TAB_ADDRESS;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::{Icon, IconButton, byte_size, is_enter, picked_files};
@@ -15,12 +15,9 @@ pub fn Choices(address: RwSignal<String>, on_ready: Callback<()>) -> impl IntoVi
     let job = Job::get();
     let rows = move || {
         let stored = job.stored.get();
-        let is_new = |suggestion: &&Suggestion| {
-            let name = suggestion.url.rsplit('/').next().map(model_name);
-            stored.iter().all(|model| Some(model.name.as_str()) != name)
-        };
-        let suggested = SUGGESTIONS.iter().filter(is_new);
-        let suggested = suggested.map(|model| suggested_row(model, on_ready));
+        let is_new = |offer: &Offer| stored.iter().all(|model| model.name != offer.name);
+        let offers = Offer::all().into_iter().filter(is_new).collect::<Vec<_>>();
+        let suggested = offers.into_iter().map(|offer| offered_row(offer, on_ready));
         let stored = stored.iter().map(|model| stored_row(model, on_ready));
         stored.chain(suggested).collect_view()
     };
@@ -52,19 +49,18 @@ pub fn Choices(address: RwSignal<String>, on_ready: Callback<()>) -> impl IntoVi
     .into_any()
 }
 
-fn suggested_row(model: &'static Suggestion, on_ready: Callback<()>) -> AnyView {
+fn offered_row(offer: Offer, on_ready: Callback<()>) -> AnyView {
     let button = view! {
         <button
-            aria-label=format!("Download {}", model.title)
-            on:click=move |_| Job::get().add_suggestion(model.url, on_ready)
+            class:primary=offer.is_the_sites
+            aria-label=format!("Download {}", offer.title)
+            on:click=move |_| Job::get().add_address(offer.url.clone(), on_ready)
         >
             {Icon::Download.view()}
             "Download"
         </button>
     };
-    let size = byte_size(model.bytes);
-    let details = format!("About {size} from Hugging Face. {}.", model.about);
-    model_row(model.title.to_owned(), details, button.into_any())
+    model_row(offer.title, offer.details, button.into_any())
 }
 
 fn stored_row(model: &Stored, on_ready: Callback<()>) -> AnyView {

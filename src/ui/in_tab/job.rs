@@ -65,9 +65,9 @@ impl Job {
         self.run(async { Ok(Step::Offered(ModelFile::on_disk(file).await?)) }.boxed_local());
     }
 
-    pub fn add_suggestion(self, address: &'static str, on_ready: Callback<()>) {
+    pub fn add_address(self, address: String, on_ready: Callback<()>) {
         self.run(
-            async move { self.fetch(self.look_up(address).await?, on_ready).await }.boxed_local(),
+            async move { self.fetch(self.look_up(&address).await?, on_ready).await }.boxed_local(),
         );
     }
 

@@ -2,6 +2,7 @@
 
 mod choices;
 mod job;
+mod offer;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -10,6 +11,7 @@ use super::widgets::{Alert, byte_size};
 use crate::browser::in_tab::ModelFile;
 use choices::Choices;
 use job::{Job, Step};
+pub use offer::site_has_model;
 
 /// `on_ready` runs once a model has started and is the user's model.
 #[component]

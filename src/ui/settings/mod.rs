@@ -21,6 +21,9 @@ pub fn SettingsScreen() -> impl IntoView {
             <Section title="Keyboard shortcuts">
                 <ShortcutList />
             </Section>
+            <Section title="About" about="This page is Tabloom, which is free software.">
+                <p><a href="THIRD-PARTY-NOTICES.txt" target="_blank">"Licences of what it includes"</a></p>
+            </Section>
         </Screen>
     }
     .into_any()

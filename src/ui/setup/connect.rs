@@ -13,6 +13,7 @@ use crate::browser::network;
 use crate::chat::setup::probe::Probe;
 use crate::chat::setup::{Address, Failure, PROVIDERS, Provider, Server};
 use crate::engine::llm::within;
+use crate::ui::site;
 use crate::ui::widgets::{Alert, is_composing};
 
 /// Long enough to answer the browser's question about the local network.
@@ -33,6 +34,7 @@ struct Form {
 #[component]
 pub fn ConnectForm(#[prop(into)] on_connected: Callback<()>) -> impl IntoView {
     let form = Form::default();
+    form.propose(&site::published().site.server);
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         if !form.busy.get() {
@@ -67,6 +69,15 @@ pub fn ConnectForm(#[prop(into)] on_connected: Callback<()>) -> impl IntoView {
 }
 
 impl Form {
+    /// Fills in the address that the site's owner proposes.
+    fn propose(self, address: &str) {
+        let provider = Address::parse(address)
+            .ok()
+            .and_then(|it| Provider::at(&it));
+        self.address.set(address.to_owned());
+        self.expanded.set(provider.is_some_and(|it| it.hosted));
+    }
+
     fn ready_choice(self, provider: &'static Provider) -> AnyView {
         let chosen = move || *self.address.read() == provider.address;
         let choose = move |_| {
@@ -131,7 +142,10 @@ impl Form {
             // The form may be gone by now.
             self.busy.try_set(false);
             match found {
-                Ok(server) => {
+                Ok(mut server) => {
+                    if model.trim().is_empty() {
+                        site::published().site.prefer_model(&mut server);
+                    }
                     setup.access.grant(&address.origin(), key);
                     setup.connect(server);
                     for field in [self.address, self.key, self.model] {

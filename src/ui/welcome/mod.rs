@@ -2,20 +2,21 @@
 
 use leptos::prelude::*;
 
-use super::in_tab::InTabModel;
+use super::in_tab::{InTabModel, site_has_model};
 use super::setup::{ConnectForm, Setup};
+use super::site;
 use super::widgets::Icon;
 use crate::chat::setup::Server;
+
+const ABOUT: &str = "Tabloom runs multi-step LLM workflows in this browser tab, and shows you every prompt that they send.";
 
 #[component]
 pub fn Welcome(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
     view! {
         <div class="welcome">
             <header>
-                <h1>"Welcome to Tabloom"</h1>
-                <p class="muted">
-                    "Tabloom runs multi-step LLM workflows in this browser tab, and shows you every prompt that they send."
-                </p>
+                <h1>{format!("Welcome to {}", site::title())}</h1>
+                <p class="muted site-greeting">{site::greeting().unwrap_or_else(|| ABOUT.to_owned())}</p>
             </header>
             <WaysIn on_ready />
         </div>
@@ -31,7 +32,7 @@ pub fn WaysIn(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
         on_ready.run(());
     };
     view! {
-        <div class="stack ways-in">
+        <div class="stack ways-in" class:in-tab-first=site_has_model()>
             <Way icon=Icon::Server title="Use a server" about="One on your machine, or a service that you have a key for.">
                 <ConnectForm on_connected=on_ready />
             </Way>

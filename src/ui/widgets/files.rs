@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, JsString, Uint8Array};
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -46,19 +46,34 @@ pub fn byte_size(bytes: u64) -> String {
     }
 }
 
+/// A path in Unicode's composed form.
+pub fn composed(path: &str) -> String {
+    JsString::from(path).normalize("NFC").into()
+}
+
 /// Saves `bytes` as a file.
 pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
-    if start_download(name, media_type, bytes).is_err() {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    let parts = Array::of1(&Uint8Array::from(bytes));
+    save(
+        name,
+        Blob::new_with_u8_array_sequence_and_options(&parts, &options),
+    );
+}
+
+pub fn download_blob(name: &str, blob: Blob) {
+    save(name, Ok(blob));
+}
+
+fn save(name: &str, blob: Result<Blob, JsValue>) {
+    if blob.and_then(|blob| start_download(name, &blob)).is_err() {
         toast(format!("The browser did not let {name} be saved."));
     }
 }
 
-fn start_download(name: &str, media_type: &str, bytes: &[u8]) -> Result<(), JsValue> {
-    let options = BlobPropertyBag::new();
-    options.set_type(media_type);
-    let parts = Array::of1(&Uint8Array::from(bytes));
-    let blob = Blob::new_with_u8_array_sequence_and_options(&parts, &options)?;
-    let url = Url::create_object_url_with_blob(&blob)?;
+fn start_download(name: &str, blob: &Blob) -> Result<(), JsValue> {
+    let url = Url::create_object_url_with_blob(blob)?;
     let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
     link.set_href(&url);
     link.set_download(name);

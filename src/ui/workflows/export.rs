@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
 use crate::chat::setup::export;
+use crate::chat::setup::site::SETUP_ZIP;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::{Icon, download, toast};
 
@@ -20,14 +21,10 @@ pub fn ExportButton() -> impl IntoView {
             },
         );
         match export.zip() {
-            Ok(zip) => download("tabloom-setup.zip", "application/zip", &zip),
+            Ok(zip) => download(SETUP_ZIP, "application/zip", &zip),
             Err(error) => toast(format!("The zip could not be written: {error}")),
         }
-        for path in export.left_out {
-            toast(format!(
-                "{path} was left out, since it may hold a key and is not valid JSON."
-            ));
-        }
+        export.warnings().for_each(toast);
     };
     view! {
         <label class="check muted">

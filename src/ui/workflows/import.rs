@@ -1,6 +1,5 @@
 //! Taking in files, a folder or a zip, by picker or by a drop anywhere on the screen.
 
-use js_sys::JsString;
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -8,7 +7,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::uploads::{self, Given};
 use crate::chat::setup::import::Import;
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Alert, Dialog, Icon, Notice, picked_files};
+use crate::ui::widgets::{Alert, Dialog, Icon, Notice, composed, picked_files};
 
 /// How many errors or clashes are spelled out.
 const LISTED: usize = 12;
@@ -92,9 +91,7 @@ impl Importer {
             Err(error) => return drop(self.error.try_set(Some(error))),
         };
         let files = untrack(|| Setup::get().files());
-        let import = Import::read(uploads, &files, |path| {
-            JsString::from(path).normalize("NFC").into()
-        });
+        let import = Import::read(uploads, &files, composed);
         match import.clashes(&files) {
             clashes if clashes.is_empty() => self.apply(&import, &[]),
             clashes => _ = self.pending.try_set(Some((import, clashes))),

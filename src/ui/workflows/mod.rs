@@ -11,6 +11,7 @@ mod workspace;
 use leptos::prelude::*;
 
 use super::route::Route;
+use super::site::PublishSection;
 use super::widgets::Screen;
 use export::ExportButton;
 use file_list::FileList;
@@ -31,6 +32,7 @@ pub fn WorkflowsScreen() -> impl IntoView {
                 <ImportSection />
                 <ReportSections />
                 <FileList />
+                <PublishSection />
             </Screen>
         }
         .into_any(),

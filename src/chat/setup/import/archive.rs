@@ -40,6 +40,6 @@ fn take_room(room: &mut usize, bytes: usize) -> Result<()> {
 
 fn unreadable(error: impl Display) -> Error {
     Error::config(format!(
-        "this zip cannot be read ({error}). Unpack it, and import the folder."
+        "this zip cannot be read ({error}). Make the zip again, or unpack it and import the folder."
     ))
 }

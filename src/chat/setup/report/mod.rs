@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Choice, HOME_USER, MY_MODEL, choices, current_user, servers};
 use crate::engine::config::{Config, FileKind, Files, Profile};
+use crate::engine::run::Target;
 use crate::engine::{Engine, Error, ErrorKind, Problem, Severity};
 use walk::Walk;
 
@@ -41,7 +42,7 @@ pub struct Needs {
     /// Reply limits that crowd out the history.
     findings: Vec<Problem>,
     /// The paths of the configuration files.
-    files: BTreeSet<String>,
+    pub(super) files: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,9 +82,7 @@ impl Report {
             let verdict = engine
                 .profile(Some(choice.user()))
                 .map_or(Verdict::Broken, |profile| {
-                    let mut needs = Needs::default();
-                    Walk::new(profile, &mut needs).target(&choice.workflow.target);
-                    needs.verdict(&problems)
+                    Needs::of_target(profile, &choice.workflow.target).verdict(&problems)
                 });
             (choice, verdict)
         };
@@ -117,6 +116,12 @@ impl Needs {
         for name in own.chain([MY_MODEL.to_owned()]) {
             needs.endpoints.remove(&servers::path_of(&name));
         }
+        needs
+    }
+
+    pub(super) fn of_target(profile: Profile, target: &Target) -> Self {
+        let mut needs = Self::default();
+        Walk::new(profile, &mut needs).target(target);
         needs
     }
 

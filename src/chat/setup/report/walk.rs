@@ -197,6 +197,8 @@ impl<'a> Walk<'a> {
                 _ => {}
             }
         }
+        let settings = Declaration::uses(node, &self.profile).files;
+        self.needs.files.extend(settings);
         for (folder, name) in Declaration::children(node, &self.profile) {
             self.call((self.profile.workflow_path(&folder, &name), inputs.clone()));
         }

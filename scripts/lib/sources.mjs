@@ -1,0 +1,50 @@
+// What goes into the site besides Rust: esbuild's bundles, and files that are copied.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+
+export const outdir = process.env.TRUNK_STAGING_DIR ?? 'dist';
+
+/** @type {import('esbuild').BuildOptions} */
+export const common = {
+  outdir,
+  bundle: true,
+  format: 'esm',
+  target: ['es2022', 'chrome111', 'firefox115', 'safari16.4'],
+  minify: process.env.TRUNK_PROFILE !== 'debug',
+  loader: { '.svg': 'dataurl', '.woff2': 'file' },
+  assetNames: 'assets/[name]-[hash]',
+  logLevel: 'warning',
+};
+
+/** @type {import('esbuild').BuildOptions} */
+export const firstVisit = {
+  ...common,
+  entryPoints: { styles: 'www/styles/main.css', loader: 'www/loader.ts', site: 'www/site/index.ts' },
+  external: ['./tabloom-page.js'],
+};
+
+/** @type {import('esbuild').BuildOptions} */
+export const lazyModules = {
+  ...common,
+  entryPoints: readdirSync('www/lazy').filter((name) => /(?<!\.d)\.ts$/.test(name)).map((name) => `www/lazy/${name}`),
+  outbase: 'www',
+  splitting: true,
+  chunkNames: 'lazy/chunks/[name]-[hash]',
+};
+
+// Each entry is a path in the site and its source: `./a path in the project`, or `package/a path in it`.
+/** @type {Record<string, string>} */
+const written = JSON.parse(readFileSync('www/assets.json', 'utf8'));
+export const assets = Object.entries(written).map(([path, source]) => ({ path, source: source.startsWith('./') ? source : inPackage(source) }));
+
+/**
+ * Unlike `require.resolve`, this reaches files that a package does not export.
+ * @param {string} source
+ */
+function inPackage(source) {
+  const folders = createRequire(import.meta.url).resolve.paths(source) ?? [];
+  const found = folders.map((folder) => join(folder, source)).find(existsSync);
+  if (!found) throw new Error(`www/assets.json names ${source}, which is in no installed package.`);
+  return found;
+}

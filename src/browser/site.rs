@@ -1,0 +1,77 @@
+//! The site that the page came from: its setup, its model, and newer versions of it.
+//!
+//! The other half is `www/site/`, and `www/lazy/publish.ts`.
+
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+use web_sys::{AbortSignal, Blob};
+
+use super::http::host_error;
+use super::lazy;
+use super::storage::Lock;
+
+#[wasm_bindgen(raw_module = "./site.js")]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = publishedSetup)]
+    async fn fetch_setup() -> Result<JsValue, JsValue>;
+
+    /// The model of `scripts/build --with-model`.
+    #[wasm_bindgen(js_name = bundledModel)]
+    pub fn bundled_model() -> Option<BundledModel>;
+
+    #[wasm_bindgen(js_name = workOffline)]
+    fn register_worker(offer: &JsValue);
+
+    /// Reloads this tab with the newer version, once no tab is writing a reply.
+    pub fn update();
+}
+
+#[wasm_bindgen]
+extern "C" {
+    pub type BundledModel;
+    #[wasm_bindgen(method, getter)]
+    pub fn url(this: &BundledModel) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn path(this: &BundledModel) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn bytes(this: &BundledModel) -> u32;
+
+    type Packer;
+    #[wasm_bindgen(catch, method, js_name = packSite)]
+    async fn pack_site(
+        this: &Packer,
+        setup: Uint8Array,
+        title: &str,
+        progress: &JsValue,
+        cancel: &AbortSignal,
+    ) -> Result<JsValue, JsValue>;
+}
+
+/// The zip beside the page, if there is one. The error is the browser's reason.
+pub async fn published_setup() -> Result<Option<Vec<u8>>, String> {
+    let zip = fetch_setup().await.map_err(|it| host_error(it).0)?;
+    Ok(zip.dyn_ref().map(Uint8Array::to_vec))
+}
+
+/// Has the site stored for use offline. `offer` is called when a newer version is ready.
+pub fn work_offline(offer: impl Fn() + 'static) {
+    register_worker(&Closure::<dyn Fn()>::new(offer).into_js_value());
+}
+
+/// While it is held, no tab updates the site.
+pub fn delay_updates() -> Lock {
+    Lock::request("run")
+}
+
+/// A zip of this site with another setup and title. `progress` gets the share that is done.
+pub async fn pack(
+    setup: &[u8],
+    title: &str,
+    progress: impl Fn(f64) + 'static,
+    cancel: &AbortSignal,
+) -> Result<Blob, String> {
+    let packer: Packer = lazy::import("publish").await?;
+    let progress = Closure::<dyn Fn(f64)>::new(progress);
+    let zip = packer.pack_site(setup.into(), title, progress.as_ref(), cancel);
+    (zip.await.map(JsCast::unchecked_into)).map_err(|thrown| host_error(thrown).0)
+}

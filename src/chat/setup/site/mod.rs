@@ -1,0 +1,146 @@
+//! Published sites: the setup that an owner puts beside the page, and what a visitor gets of it.
+
+mod default_model;
+mod endpoints;
+mod publication;
+
+use serde_json::json;
+
+use super::import::{Import, Upload};
+use super::samples::{self, SAMPLES};
+use super::{Choice, Edits, HOME_USER, choices, json_file};
+use crate::engine::config::fields::{fields, key};
+use crate::engine::config::{Config, FileKind, Files, suggest};
+use crate::engine::{Error, Result};
+pub use default_model::DefaultModel;
+pub(super) use endpoints::fill;
+pub use publication::Publication;
+
+/// The name of an exported setup, and of the one beside `index.html`.
+pub const SETUP_ZIP: &str = "tabloom-setup.zip";
+const SITE_FILE: &str = "Configs/site.json";
+
+fields! {
+    /// How a site presents itself. Any part may be empty.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Site {
+        /// The name of the site.
+        pub title: String = key("title"),
+        /// Shown on the first screen, and in an empty chat.
+        pub greeting: String = key("greeting"),
+        /// The workflow of a new chat, as the picker names it.
+        pub workflow: String = key("workflow"),
+        /// The user whom that workflow belongs to.
+        pub user: String = key("user"),
+        /// The address that the first screen proposes.
+        pub server: String = key("server"),
+        /// The model to pick, if the visitor's server lists it.
+        pub model: String = key("model"),
+        /// The URL of a model that the first screen offers to run in the tab.
+        pub gguf: String = key("gguf"),
+    }
+}
+
+impl Site {
+    /// The default if `files` describe none.
+    pub fn read(files: &Files) -> Result<Self> {
+        if files.get(SITE_FILE).is_none() {
+            return Ok(Self::default());
+        }
+        let paths = [SITE_FILE.to_owned()];
+        let site = Config::new(files.clone()).load(FileKind::User, SITE_FILE, &paths)?;
+        Ok(Self::clone(&site))
+    }
+
+    pub fn write(&self, files: &mut Files) {
+        let site = json!({
+            "title": self.title.trim(),
+            "greeting": self.greeting.trim(),
+            "workflow": self.workflow,
+            "user": self.user,
+            "server": self.server,
+            "model": self.model,
+            "gguf": self.gguf.trim(),
+        });
+        files.insert(SITE_FILE, json_file::print(&site));
+    }
+
+    pub fn choose(&mut self, choice: &Choice) {
+        self.workflow.clone_from(&choice.label);
+        choice.user().clone_into(&mut self.user);
+    }
+
+    /// The workflow that it names. With no name, the first of the imported user, else the first that
+    /// is no sample, else the plain one.
+    pub fn choice(&self, files: &Files) -> Result<Choice> {
+        let mut choices = choices(files);
+        choices.retain(|choice| self.user.is_empty() || choice.user() == self.user);
+        let found = if self.workflow.is_empty() {
+            let rank = |choice: &&Choice| (choice.user() == HOME_USER, is_sample(choice));
+            choices.iter().min_by_key(rank)
+        } else {
+            // An imported user's workflows come last, and win over a sample of the same name.
+            choices.iter().rfind(|choice| choice.label == self.workflow)
+        };
+        found.cloned().ok_or_else(|| {
+            let name = &self.workflow;
+            let remedy = match suggest(name, choices.iter().map(|choice| &*choice.label)) {
+                Some(similar) => format!("Did you mean \"{similar}\"?"),
+                None => "Name one that the Workflow picker shows.".to_owned(),
+            };
+            let error = Error::config(format!("there is no workflow named \"{name}\". {remedy}"));
+            error.in_field("workflow").in_file(SITE_FILE)
+        })
+    }
+}
+
+fn is_sample(choice: &Choice) -> bool {
+    let path = FileKind::Workflow.path(&[HOME_USER, &choice.label]);
+    SAMPLES.iter().any(|(sample, _)| *sample == path)
+}
+
+/// What a visitor gets of the zip beside the page. A fault spoils only the part that it is in.
+#[derive(Clone, Debug, Default)]
+pub struct Published {
+    /// They name none of the owner's servers.
+    pub files: Files,
+    pub site: Site,
+    /// The workflow to land in. None if nothing is published.
+    pub choice: Option<Choice>,
+    pub errors: Vec<Error>,
+}
+
+impl Published {
+    /// `compose` is that of [`Import::read`].
+    pub fn read(zip: Vec<u8>, compose: fn(&str) -> String) -> Self {
+        let upload = Upload {
+            path: SETUP_ZIP.to_owned(),
+            bytes: zip,
+        };
+        let Import {
+            mut files,
+            mut errors,
+            ..
+        } = Import::read(vec![upload], &samples::all(), compose);
+        if files == Files::default() {
+            return Self {
+                errors,
+                ..Self::default()
+            };
+        }
+        endpoints::unplug(&mut files);
+        let site = Site::read(&files).map_err(|error| errors.push(error));
+        let site = site.unwrap_or_default();
+        let whole = Edits::over(files.clone()).files();
+        let choice = site.choice(&whole).or_else(|error| {
+            errors.push(error);
+            Site::default().choice(&whole)
+        });
+        Self {
+            files,
+            site,
+            choice: choice.ok(),
+            errors,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The site as a whole: what its owner has published, newer versions of it, and publishing.
+
+mod notices;
+mod publish;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use leptos::prelude::*;
+
+use super::widgets::composed;
+use crate::browser::site;
+use crate::chat::setup::site::{Published, SETUP_ZIP};
+use crate::engine::Error;
+pub use notices::SiteNotices;
+pub use publish::PublishSection;
+
+const OWN_TITLE: &str = "Tabloom";
+
+thread_local! {
+    static PUBLISHED: OnceCell<Rc<Published>> = const { OnceCell::new() };
+}
+
+/// Call it before the setup is loaded.
+pub async fn load() {
+    let published = match site::published_setup().await {
+        Ok(zip) => zip.map_or_else(Published::default, |zip| Published::read(zip, composed)),
+        Err(why) => {
+            let cause = format!("it did not arrive ({why}). Check your connection, and reload.");
+            Published {
+                errors: vec![Error::config(cause).in_file(SETUP_ZIP)],
+                ..Published::default()
+            }
+        }
+    };
+    if !published.site.title.is_empty() {
+        document().set_title(&published.site.title);
+    }
+    PUBLISHED.with(|cell| _ = cell.set(Rc::new(published)));
+}
+
+/// What the site's owner has published. It stays the same until the page is reloaded.
+pub fn published() -> Rc<Published> {
+    PUBLISHED.with(|cell| cell.get().cloned().unwrap_or_default())
+}
+
+pub fn title() -> String {
+    given(&published().site.title).unwrap_or_else(|| OWN_TITLE.to_owned())
+}
+
+pub fn greeting() -> Option<String> {
+    given(&published().site.greeting)
+}
+
+fn given(text: &str) -> Option<String> {
+    (!text.trim().is_empty()).then(|| text.to_owned())
+}

@@ -1,0 +1,82 @@
+// What a site's owner does: publish, upload, and build again.
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { unzipSync } from 'fflate';
+import { button, link, textbox } from './page.mjs';
+import { DIST, ROOT, staticFiles } from './servers.mjs';
+import { downloadFrom } from './setup.mjs';
+import { eventually } from './waiting.mjs';
+
+/** Options for a context in which the site's service worker runs. */
+export const WITH_WORKER = { serviceWorkers: 'allow' };
+
+/** Writes contents by path into `folder`. */
+export function upload(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return folder;
+}
+
+/** A folder with these files, until the test `t` ends. */
+export function folderOf(t, files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'tabloom-'));
+  t.after(() => rmSync(folder, { recursive: true }));
+  return upload(folder, files);
+}
+
+/** A copy of the built site, with these files put over it. */
+export function copyOfSite(t, files = {}) {
+  const folder = folderOf(t);
+  cpSync(DIST, folder, { recursive: true });
+  return upload(folder, files);
+}
+
+/** Runs the last step of a build over `folder`, which makes a new version of whatever it holds. */
+export function bundle(folder, settings = {}) {
+  execFileSync(process.execPath, ['scripts/lib/bundle.mjs'], { cwd: ROOT, env: { ...process.env, TRUNK_STAGING_DIR: folder, ...settings } });
+}
+
+/** A static host for folders by path. It lists what it `served`, and hangs up while it is `down`. */
+export async function startHost(listen, folders) {
+  const host = { down: false, served: [] };
+  const { url } = await listen((request, response) => {
+    if (host.down) return request.socket.destroy();
+    response.on('finish', () => host.served.push({ path: request.url, status: response.statusCode }));
+    staticFiles(folders)(request, response);
+  });
+  return Object.assign(host, { url });
+}
+
+export async function openPublishing(page) {
+  await link(page, 'Workflows').click();
+  await button(page, 'Publish').click();
+  return page.getByRole('dialog');
+}
+
+/** Fills in the Publish dialog, and returns the zip's contents by path. */
+export async function publish(page, { title, greeting, workflow, model } = {}) {
+  const dialog = await openPublishing(page);
+  if (title) await textbox(dialog, 'Title').fill(title);
+  if (greeting) await textbox(dialog, 'Greeting').fill(greeting);
+  if (workflow) await dialog.getByRole('combobox', { name: 'Workflow' }).selectOption({ label: workflow });
+  if (model) await dialog.getByRole('combobox', { name: 'Default model' }).selectOption({ label: model });
+  return unzipSync(await downloadFrom(page, 'Download the site'));
+}
+
+/** Waits until the site's own service worker answers for the page. */
+export const workerInControl = (page) =>
+  eventually(async () => {
+    const inControl = await page.evaluate(() => navigator.serviceWorker.controller?.scriptURL === new URL('sw.js', location.href).href);
+    if (!inControl) throw new Error('the service worker is not in control');
+  });
+
+/** The paths that the site at `base` has stored for use offline. */
+export const storedFiles = (page, base) =>
+  page.evaluate(async (base) => {
+    const keys = await (await caches.open(`tabloom:${base}:site`)).keys();
+    return keys.map(({ url }) => new URL(url).pathname.slice(base.length));
+  }, base);

@@ -1,0 +1,28 @@
+// What the build, the page and the service worker agree on about a site's files.
+
+export const SETUP = 'tabloom-setup.zip';
+export const WORKER = 'sw.js';
+/** Holds a `SiteFile` for each file but the setup, the worker and itself. */
+export const LIST = 'files.json';
+
+export interface SiteFile {
+  path: string;
+  bytes: number;
+  /** As the `integrity` of a request. A model has none. */
+  hash?: string;
+  /** When it is stored for use offline. A model is stored by the page instead. */
+  keep?: 'at once' | 'later' | 'on use';
+}
+
+/** Asks the worker to store the files that are kept later, and those at these URLs. */
+export interface KeepMessage {
+  keep: string[];
+}
+
+export type WorkerMessage = KeepMessage | 'take over';
+
+/** The address of a file of the site in `folder`. */
+export const addressOf = (path: string, folder: string | URL) => new URL(path.split('/').map(encodeURIComponent).join('/'), folder);
+
+/** As `namespaced` in src/browser/storage. */
+export const namespaceOf = (folder: URL) => `tabloom:${folder.pathname}:`;

@@ -1,0 +1,23 @@
+// What the page knows of the site that it came from. src/browser/site.rs imports this as site.js.
+import { addressOf, SETUP } from './files';
+
+export { update, workOffline } from './updates';
+
+const PATIENCE_MS = 30_000;
+
+async function fetchSetup(): Promise<Uint8Array | undefined> {
+  const response = await fetch(SETUP, { cache: 'no-cache', signal: AbortSignal.timeout(PATIENCE_MS) });
+  // Some hosts answer for a missing file with the page.
+  if (response.status === 404 || (response.ok && response.headers.get('content-type')?.startsWith('text/html'))) return undefined;
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+// It arrives beside the wasm, which then asks for it and reports a failure.
+const setup = fetchSetup();
+setup.catch(() => {});
+
+export const publishedSetup = () => setup;
+
+/** The model that was built into the site, if any. */
+export const bundledModel = () => MODEL && { ...MODEL, url: addressOf(MODEL.path, location.href).href };

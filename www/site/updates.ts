@@ -1,0 +1,54 @@
+// Registers the service worker, and moves to a new version of the site when the user asks.
+import { namespaceOf, WORKER, type WorkerMessage } from './files';
+import { keepOffline } from './keep';
+
+const folder = new URL('.', location.href);
+const script = new URL(WORKER, folder).href;
+
+let registration: ServiceWorkerRegistration | undefined;
+
+/** Calls `offer` once a version newer than this page's is stored, whichever tab fetched it. */
+export async function workOffline(offer: () => void): Promise<void> {
+  if (!OFFLINE) return;
+  try {
+    // The worker of a site in a folder above may be in control instead.
+    if (navigator.serviceWorker.controller?.scriptURL === script) void keepOffline();
+    registration = await navigator.serviceWorker.register(script, { updateViaCache: 'none' });
+    watch(registration, offer);
+  } catch {
+    // The page works without one, though only online.
+  }
+}
+
+function watch(registration: ServiceWorkerRegistration, offer: () => void): void {
+  const offerIfWaiting = () => void (registration.waiting && registration.active && offer());
+  const follow = () => registration.installing?.addEventListener('statechange', offerIfWaiting);
+  registration.addEventListener('updatefound', follow);
+  follow();
+  offerIfWaiting();
+  addEventListener('appinstalled', () => void keepOffline());
+  // An installed app can stay open for weeks. The check fails when there is no network.
+  document.addEventListener('visibilitychange', () => document.hidden || registration.update().catch(() => {}));
+}
+
+/** Reloads this tab with the new version, once no tab is writing a reply. */
+export async function update(): Promise<void> {
+  await rest();
+  const worker = registration?.waiting;
+  if (worker) {
+    worker.postMessage('take over' satisfies WorkerMessage);
+    while (worker.state === 'installed') await new Promise((resolve) => worker.addEventListener('statechange', resolve, { once: true }));
+    await rest();
+  }
+  location.reload();
+}
+
+/** Resolves when no tab holds a lock of this site's. A run holds one to its end, and a reply until it is saved. */
+async function rest(): Promise<void> {
+  for (;;) {
+    const { held = [] } = await navigator.locks.query();
+    const name = held.map((lock) => lock.name).find((name) => name?.startsWith(namespaceOf(folder)));
+    if (!name) return;
+    await navigator.locks.request(name, () => {});
+  }
+}

@@ -1,0 +1,38 @@
+// The service worker, sw.js. It answers only for this site's own files, never for a model's server.
+import type { WorkerMessage } from '../site/files';
+import { dropOtherVersions, files, folder, get, install, renewSetup, setup, setupUrl } from './store';
+
+declare const self: ServiceWorkerGlobalScope;
+
+self.addEventListener('install', (event) => event.waitUntil(install()));
+
+// Claiming lets a first visit store the parts that it goes on to use.
+self.addEventListener('activate', (event) => event.waitUntil(dropOtherVersions().then(() => self.clients.claim())));
+
+self.addEventListener('message', (event) => {
+  const message: WorkerMessage = event.data;
+  if (message === 'take over') return event.waitUntil(self.skipWaiting());
+  const wanted = [...files].filter(([url, { keep }]) => keep === 'later' || message.keep.includes(url));
+  event.waitUntil(Promise.allSettled(wanted.map(([, file]) => get(file))));
+});
+
+self.addEventListener('fetch', (event) => {
+  if (event.request.method !== 'GET') return;
+  const url = addressAskedFor(event.request);
+  const file = files.get(url);
+  if (file) {
+    // Once the host has a newer version, a part that was not stored is best taken from that.
+    event.respondWith(get(file).catch(() => fetch(event.request)));
+  } else if (url === setupUrl) {
+    const renewal = renewSetup();
+    event.waitUntil(renewal.catch(() => {}));
+    event.respondWith(setup(renewal));
+  }
+});
+
+/** A query keeps a request from matching, except one for the page itself. */
+function addressAskedFor(request: Request): string {
+  if (request.mode !== 'navigate') return request.url;
+  const { origin, pathname } = new URL(request.url);
+  return origin + (pathname === folder.pathname ? `${pathname}index.html` : pathname);
+}

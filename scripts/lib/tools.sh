@@ -101,6 +101,14 @@ need_wasm_opt() {
   hash -r
 }
 
+need_actionlint() {
+  local dir=$CACHE/actionlint
+  PATH=$dir/bin:$PATH
+  have actionlint && return
+  say "Installing actionlint"
+  conda_install "$dir" actionlint
+}
+
 # need_browser NAME SETTING DEBIAN_PACKAGE
 need_browser() {
   node tests/browser/support/executables.mjs "$1" && return

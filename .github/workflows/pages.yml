@@ -1,0 +1,81 @@
+# Publishes the site on GitHub Pages, and attaches it to each release. See docs/publishing.md.
+name: Pages
+
+on:
+  push:
+    branches: [main]
+  release:
+    types: [published]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/tabloom
+            ~/.cargo/registry
+            target
+          key: site-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'scripts/lib/tools.sh') }}
+          restore-keys: site-${{ runner.os }}-
+      - name: Build the site
+        run: scripts/build --site
+      - name: Add the project's own setup, if it has one
+        if: hashFiles('tabloom-setup.zip') != ''
+        run: cp tabloom-setup.zip dist/
+      - if: github.event_name != 'release'
+        uses: actions/upload-pages-artifact@v3
+        with:
+          path: dist
+      - if: github.event_name == 'release'
+        uses: actions/upload-artifact@v4
+        with:
+          name: site
+          path: dist
+
+  deploy:
+    # By default, the github-pages environment refuses a deployment from a tag.
+    if: github.event_name != 'release'
+    needs: build
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4
+
+  attach:
+    if: github.event_name == 'release'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: site
+          path: site
+      - name: Attach the site to the release
+        working-directory: site
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+          TAG: ${{ github.event.release.tag_name }}
+        run: |
+          zip -qr ../tabloom-site.zip .
+          gh release upload "$TAG" ../tabloom-site.zip --clobber

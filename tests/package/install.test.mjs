@@ -1,10 +1,10 @@
 // The package as its users get it: packed, and installed in an empty folder.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -15,6 +15,7 @@ const { resolve } = createRequire(import.meta.url);
 const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'tabloom-'));
 const run = async (program, ...args) => (await promisify(execFile)(program, args, { cwd: folder })).stdout;
+const NODE_TYPES = ['--types', 'node', '--typeRoots', join(resolve('@types/node/package.json'), '../..')];
 
 /** What tsc has to say about a file. */
 function typeErrors(file, ...more) {
@@ -47,9 +48,29 @@ browserTest('the other example runs it in a plain page', { open: false }, async 
   await page.getByText('Because of scattering.').waitFor();
 });
 
+test("the manual's program runs, prints what it says, and passes tsc --strict", async (t) => {
+  const mock = await startMock();
+  t.after(mock.close);
+  mock.replies.push('Facts.', 'Scattering.', 'More facts.', 'A longer path.');
+  const blocks = [...readFileSync(inProject('docs/javascript.md'), 'utf8').matchAll(/^```js\r?\n(.*?)^```/gms)];
+  const program = blocks.map(([, code]) => code).join('');
+  writeFileSync(join(folder, 'manual.mjs'), program.replace('http://127.0.0.1:8080', mock.url));
+  symlinkSync(dirname(resolve('openai')), join(folder, 'node_modules/openai'), 'junction');
+
+  const [titles, ...rest] = [...program.matchAll(/^console\.log.*; \/\/ (.*)/gm)].map(([, printed]) => printed);
+  assert.deepEqual((await run(process.execPath, 'manual.mjs')).trimEnd().split('\n'), ['Scattering.', titles, 'A longer path.', ...rest]);
+  assert.equal(await typeErrors('manual.mjs', ...NODE_TYPES, '--skipLibCheck'), '');
+});
+
+test('the package holds its manual and its licences', () => {
+  const text = (name) => readFileSync(join(folder, 'node_modules/tabloom', name), 'utf8');
+  assert.match(text('README.md'), /new Engine/);
+  assert.match(text('THIRD-PARTY-NOTICES.txt'), /^minijinja \d/m);
+  assert.doesNotMatch(text('THIRD-PARTY-NOTICES.txt'), /^leptos /m);
+});
+
 test('the Node example passes tsc --strict', async () => {
-  const typeRoots = join(resolve('@types/node/package.json'), '../..');
-  assert.equal(await typeErrors('node.mjs', '--types', 'node', '--typeRoots', typeRoots), '');
+  assert.equal(await typeErrors('node.mjs', ...NODE_TYPES), '');
 });
 
 test('the types catch a mistake, and hold no any', async () => {

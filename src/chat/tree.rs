@@ -3,57 +3,66 @@
 //! The shape is derived from the set of messages alone, so tabs that hold the same messages show
 //! the same tree, in whatever order they learned of them.
 
-use std::collections::BTreeMap;
 use std::iter::successors;
 
 use super::{Id, Message};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
-    /// Deleted ones too.
-    messages: BTreeMap<Id, Message>,
-    /// Between the messages that are not deleted. `None` stands for the start of the chat.
-    parents: BTreeMap<Id, Option<Id>>,
-    children: BTreeMap<Option<Id>, Vec<Id>>,
+    /// Oldest first, the deleted ones too.
+    messages: Vec<Message>,
+    /// For each of `messages`. Those of a deleted one are empty.
+    links: Vec<Links>,
+    /// The versions of the first message.
+    roots: Vec<Id>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Links {
+    /// An index, so that a long branch is walked with no search.
+    parent: Option<usize>,
+    children: Vec<Id>,
 }
 
 impl Tree {
     pub fn get(&self, id: Id) -> Option<&Message> {
-        self.messages.get(&id).filter(|message| !message.deleted)
+        self.messages.get(self.live_index(id)?)
     }
 
     /// The images of every branch.
     pub fn images(&self) -> Vec<Id> {
-        let messages = self.stored().values();
+        let messages = self.messages();
         messages.flat_map(|it| &it.images).copied().collect()
     }
 
     /// The messages of all branches, oldest first.
     pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
-        self.messages.values().filter(|message| !message.deleted)
+        self.messages.iter().filter(|message| !message.deleted)
     }
 
     pub fn parent(&self, id: Id) -> Option<Id> {
-        *self.parents.get(&id)?
+        let parent = self.links[self.live_index(id)?].parent?;
+        Some(self.messages[parent].id)
     }
 
     /// The versions of a message, itself among them, oldest first.
     pub fn siblings(&self, id: Id) -> &[Id] {
-        let parent = self.parents.get(&id);
-        parent.map_or(&[], |parent| self.children(*parent))
+        let index = self.live_index(id);
+        index.map_or(&[], |index| self.children_at(self.links[index].parent))
     }
 
-    /// The ids from the start of the chat to `id`.
-    pub fn path(&self, id: Id) -> Vec<Id> {
-        let last = self.get(id).map(|message| message.id);
-        let mut path: Vec<_> = successors(last, |id| self.parent(*id)).collect();
+    /// The messages from the start of the chat to `id`.
+    pub fn path(&self, id: Id) -> Vec<&Message> {
+        let upwards = successors(self.live_index(id), |index| self.links[*index].parent);
+        let mut path: Vec<_> = upwards.map(|index| &self.messages[index]).collect();
         path.reverse();
         path
     }
 
     /// The path to `selected`, and on from there through the newest version of each message.
     pub fn branch(&self, selected: Option<Id>) -> Vec<Id> {
-        let mut branch = selected.map(|id| self.path(id)).unwrap_or_default();
+        let path = selected.map(|id| self.path(id)).unwrap_or_default();
+        let mut branch: Vec<_> = path.iter().map(|message| message.id).collect();
         while let Some(next) = self.children(branch.last().copied()).last() {
             branch.push(*next);
         }
@@ -77,22 +86,24 @@ impl Tree {
     /// Adds a message whose id is later than all here. If something already follows `parent`,
     /// this starts a branch.
     pub fn add(&mut self, parent: Option<Id>, mut message: Message) {
-        let parent = parent.filter(|id| self.messages.contains_key(id));
-        (message.parent, message.fork) = (parent, !self.children(parent).is_empty());
-        let id = message.id;
-        self.messages.insert(id, message);
-        if parent.is_none_or(|parent| self.get(parent).is_some()) {
-            self.link(parent, id);
-        } else {
+        let above = parent.and_then(|id| self.search(id).ok());
+        message.parent = above.and(parent);
+        message.fork = !self.children_at(above).is_empty();
+        self.messages.push(message);
+        self.links.push(Links::default());
+        if above.is_some_and(|index| self.messages[index].deleted) {
             self.relink();
+        } else {
+            self.link(above, self.messages.len() - 1);
         }
     }
 
     /// Whether there was such a message.
     pub fn update(&mut self, id: Id, change: impl FnOnce(&mut Message)) -> bool {
-        let Some(message) = self.messages.get_mut(&id).filter(|m| !m.deleted) else {
+        let Some(index) = self.live_index(id) else {
             return false;
         };
+        let message = &mut self.messages[index];
         change(message);
         message.revision = message.revision.saturating_add(1);
         true
@@ -102,22 +113,32 @@ impl Tree {
     pub fn remove(&mut self, id: Id) -> Vec<Id> {
         let removed = self.removed_with(id);
         for id in &removed {
-            self.messages.entry(*id).and_modify(Message::erase);
+            if let Ok(index) = self.search(*id) {
+                self.messages[index].erase();
+            }
         }
         self.relink();
         removed
     }
 
     /// Takes in copies from elsewhere, and returns the ids of those that were new or later.
-    pub fn merge(&mut self, copies: impl IntoIterator<Item = Message>) -> Vec<Id> {
+    pub fn merge(&mut self, mut copies: Vec<Message>) -> Vec<Id> {
+        copies.sort_unstable_by_key(|copy| copy.id);
         let (mut changed, mut reshaped) = (Vec::new(), false);
         for copy in copies {
-            let known = self.messages.get(&copy.id);
-            if known.is_none_or(|known| copy.supersedes(known)) {
-                reshaped |= known.is_none_or(|known| known.deleted != copy.deleted);
-                changed.push(copy.id);
-                self.messages.insert(copy.id, copy);
+            let id = copy.id;
+            match self.search(id) {
+                Ok(index) if copy.supersedes(&self.messages[index]) => {
+                    reshaped |= self.messages[index].deleted != copy.deleted;
+                    self.messages[index] = copy;
+                }
+                Ok(_) => continue,
+                Err(index) => {
+                    reshaped = true;
+                    self.messages.insert(index, copy);
+                }
             }
+            changed.push(id);
         }
         if reshaped {
             self.relink();
@@ -127,75 +148,97 @@ impl Tree {
 
     /// Like [`Tree::merge`], but it deletes nothing and brings back what was deleted here.
     pub fn restore(&mut self, mut copies: Vec<Message>) -> Vec<Id> {
-        copies.retain(|copy| !(copy.deleted && self.messages.contains_key(&copy.id)));
+        copies.retain(|copy| !(copy.deleted && self.stored_copy(copy.id).is_some()));
         for copy in &mut copies {
-            if let Some(known) = self.messages.get(&copy.id).filter(|known| known.deleted) {
+            if let Some(known) = self.stored_copy(copy.id).filter(|known| known.deleted) {
                 copy.revision = copy.revision.max(known.revision.saturating_add(1));
             }
         }
         self.merge(copies)
     }
 
-    pub(super) fn live_count(&self) -> usize {
-        self.parents.len()
-    }
-
-    /// Every message as it is stored, the deleted ones too.
-    pub fn stored(&self) -> &BTreeMap<Id, Message> {
+    /// Every message as it is stored, the deleted ones too, oldest first.
+    pub fn stored(&self) -> &[Message] {
         &self.messages
     }
 
-    fn children(&self, parent: Option<Id>) -> &[Id] {
-        self.children.get(&parent).map_or(&[], Vec::as_slice)
+    /// Like [`Tree::get`], but it gives a deleted message too.
+    pub(super) fn stored_copy(&self, id: Id) -> Option<&Message> {
+        self.messages.get(self.search(id).ok()?)
     }
 
-    fn link(&mut self, parent: Option<Id>, child: Id) {
-        self.parents.insert(child, parent);
-        self.children.entry(parent).or_default().push(child);
+    /// Where a message is, or else where it would go.
+    fn search(&self, id: Id) -> Result<usize, usize> {
+        match self.messages.last() {
+            Some(last) if last.id < id => Err(self.messages.len()),
+            _ => self.messages.binary_search_by(|it| it.id.cmp(&id)),
+        }
+    }
+
+    fn live_index(&self, id: Id) -> Option<usize> {
+        let index = self.search(id).ok();
+        index.filter(|index| !self.messages[*index].deleted)
+    }
+
+    /// `None` stands for the start of the chat.
+    fn children(&self, parent: Option<Id>) -> &[Id] {
+        let index = parent.map(|id| self.search(id)).transpose();
+        index.map_or(&[], |index| self.children_at(index))
+    }
+
+    fn children_at(&self, parent: Option<usize>) -> &[Id] {
+        parent.map_or(&self.roots, |index| &self.links[index].children)
+    }
+
+    fn link(&mut self, parent: Option<usize>, child: usize) {
+        self.links[child].parent = parent;
+        let versions = parent.map_or(&mut self.roots, |index| &mut self.links[index].children);
+        let id = self.messages[child].id;
+        versions.insert(versions.partition_point(|older| *older < id), id);
     }
 
     /// Derives the links. Messages that two tabs added at one place, each unaware of the other,
     /// go one run after the other rather than side by side, so that both stay on show.
     fn relink(&mut self) {
-        let mut followers = self.followers();
-        let mut links = Vec::new();
+        let start = self.messages.len();
+        self.links = vec![Links::default(); start];
+        self.roots.clear();
+        let followers = self.followers();
         // A line is a run of messages with no fork, and starts below the last live message above it.
-        let mut lines = vec![(None, None)];
+        let mut lines = vec![(start, None)];
         while let Some((first, mut last_live)) = lines.pop() {
-            let mut waiting: Vec<Option<&Message>> = vec![first];
-            while let Some(message) = waiting.pop() {
-                if let Some(live) = message.filter(|message| !message.deleted) {
-                    links.push((live.id, last_live.replace(live.id)));
+            let mut waiting = vec![first];
+            while let Some(index) = waiting.pop() {
+                if self.messages.get(index).is_some_and(|it| !it.deleted) {
+                    self.link(last_live.replace(index), index);
                 }
-                let next = followers.remove(&message.map(|message| message.id));
-                for next in next.into_iter().flatten().rev() {
-                    if next.fork {
-                        lines.push((Some(next), last_live));
+                for &next in followers[index].iter().rev() {
+                    if self.messages[next].fork {
+                        lines.push((next, last_live));
                     } else {
-                        waiting.push(Some(next));
+                        waiting.push(next);
                     }
                 }
             }
         }
-        links.sort_unstable();
-        self.parents.clear();
-        self.children.clear();
-        for (child, parent) in links {
-            self.link(parent, child);
-        }
     }
 
-    /// Messages by their stored parent. One whose parent is lost follows the message before it.
-    fn followers(&self) -> BTreeMap<Option<Id>, Vec<&Message>> {
-        let mut followers = BTreeMap::<_, Vec<_>>::new();
-        let mut previous = None;
-        for message in self.messages.values() {
-            // A parent is always older, which rules out cycles.
-            let is_sound = |parent| parent < message.id && self.messages.contains_key(&parent);
-            let sound = message.parent.is_none_or(is_sound);
-            let parent = if sound { message.parent } else { previous };
-            followers.entry(parent).or_default().push(message);
-            previous = Some(message.id);
+    /// For each message, and last for the start of the chat, those that were stored below it. One
+    /// whose parent is lost follows the message before it.
+    fn followers(&self) -> Vec<Vec<usize>> {
+        let start = self.messages.len();
+        let mut followers = vec![Vec::new(); start + 1];
+        for (index, message) in self.messages.iter().enumerate() {
+            let parent = match (message.parent, index.checked_sub(1)) {
+                (Some(id), Some(before)) if self.messages[before].id == id => before,
+                (Some(id), Some(before)) => {
+                    // A parent is always older, which rules out cycles.
+                    let older = self.search(id).ok().filter(|parent| *parent < index);
+                    older.unwrap_or(before)
+                }
+                _ => start,
+            };
+            followers[parent].push(index);
         }
         followers
     }
@@ -204,7 +247,7 @@ impl Tree {
 impl FromIterator<Message> for Tree {
     fn from_iter<I: IntoIterator<Item = Message>>(messages: I) -> Self {
         let mut tree = Self::default();
-        tree.merge(messages);
+        tree.merge(messages.into_iter().collect());
         tree
     }
 }

@@ -19,7 +19,14 @@ pub struct Window {
 impl Window {
     /// The part of `branch` to draw. What was drawn before stays, as the branch grows.
     pub fn fit<'a>(&mut self, tree: &Tree, branch: &'a [Id]) -> &'a [Id] {
-        let most = start_within(FIRST_BUDGET, tree, branch);
+        // The first budget is large so that most chats are drawn whole. This one cannot be.
+        let is_long = branch.len() * MESSAGE_COST > FIRST_BUDGET;
+        let budget = if is_long {
+            FURTHER_BUDGET
+        } else {
+            FIRST_BUDGET
+        };
+        let most = start_within(budget, tree, branch);
         let is_other = self.length == 0 || branch.len() > self.length + LARGEST_GROWTH;
         self.hidden = if is_other {
             most

@@ -1,9 +1,7 @@
 // The list of chats in the sidebar.
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, eventually, link, messages, send, test, textbox } from './support/index.mjs';
-import { backupOf, chatList, chatRow, chooseAction, localRecords, openChat, openMenu, restore, searchBox, tableKeys, titles } from './support/store.mjs';
-
-const listed = (page, expected) => eventually(async () => assert.deepEqual(await titles(page), expected));
+import { backupOf, chatList, chatRow, chooseAction, listed, localRecords, openChat, openMenu, restore, searchBox, tableKeys, titles } from './support/store.mjs';
 
 test('chats are titled, renamed and pinned, and stay so', async ({ page, mock }) => {
   await connect(page, mock.url);

@@ -1,9 +1,8 @@
 // Nothing is lost: full storage, several tabs, closed tabs, unreadable records, no storage, and a crash.
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, DIST, eventually, link, messages, send, staticFiles, test, textbox } from './support/index.mjs';
-import { backUp, backupOf, fillLocalStorage, localRecords, openChat, restore, searchBox, tableKeys, titles } from './support/store.mjs';
+import { backUp, backupOf, fillLocalStorage, listed, localRecords, openChat, restore, searchBox, tableKeys } from './support/store.mjs';
 
-const listed = (page, expected) => eventually(async () => assert.deepEqual(await titles(page), expected));
 const shows = (page, text) => messages(page).getByText(text, { exact: true }).waitFor();
 const alert = (page, text) => page.getByRole('alert').filter({ hasText: text });
 const overwrite = (page, key, text) => page.evaluate(([key, text]) => localStorage.setItem(key, text), [key, text]);
@@ -83,6 +82,13 @@ for (const locks of [true, false]) {
     await showsAll(page);
   });
 }
+
+test('a tab that never lets go of the write lock does not keep others from saving', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await page.evaluate(() => void navigator.locks.request(`tabloom:${location.pathname}:chats`, () => new Promise(() => {})));
+  await ask(page, 'Hello');
+  await eventually(async () => assert.match(Object.values(await localRecords(page, ':page:')).join(), /Echo: Hello/));
+});
 
 test('a reply whose tab is closed is kept as far as it came', async ({ page, context, mock }) => {
   await connect(page, mock.url);

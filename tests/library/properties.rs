@@ -97,8 +97,14 @@ fn tree_of(tab: &Tab, chat: Id) -> Tree {
 }
 
 /// Each message with its place.
-fn shape(tree: &Tree) -> Vec<(Message, Vec<Id>, Vec<Id>)> {
-    let place = |it: &Message| (it.clone(), tree.path(it.id), tree.siblings(it.id).to_vec());
+fn shape(tree: &Tree) -> Vec<(Message, Option<Id>, Vec<Id>)> {
+    let place = |it: &Message| {
+        (
+            it.clone(),
+            tree.parent(it.id),
+            tree.siblings(it.id).to_vec(),
+        )
+    };
     tree.messages().map(place).collect()
 }
 
@@ -116,7 +122,7 @@ proptest! {
         for (side, act) in acts {
             play.act(side, act);
             let tree = tree_of(&play.tabs[usize::from(side)], play.chat);
-            let rebuilt: Tree = tree.stored().values().rev().cloned().collect();
+            let rebuilt: Tree = tree.stored().iter().rev().cloned().collect();
             prop_assert_eq!(shape(&tree), shape(&rebuilt));
             for message in tree.messages() {
                 prop_assert!(tree.branch(Some(message.id)).contains(&message.id));

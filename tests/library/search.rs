@@ -37,7 +37,7 @@ fn search_covers_all_text() {
     let cases = [
         ("über", Some("İİ [Über] ΟΔΟΣ")),
         ("οδος", Some("İİ Über [ΟΔΟΣ]")),
-        (" GOES  tide ", Some("…wice a day, and [goes] out")),
+        (" GOES  tide ", Some("…twice a day, and [goes] out")),
         ("ponder", Some("[Ponder]ing")),
         (".csv", Some("table[.csv]")),
         ("flood", Some("ebb,[flood]")),

@@ -6,16 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::pin::pin;
 use std::rc::Rc;
 
-use futures::FutureExt;
 use futures::future::{Either, select};
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, Math};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{LocalShelf, Lock, StorageError, Table, database_is_on, lock, on_change, owned_key};
+use super::overflow::Overflow;
+use super::{LocalShelf, Lock, StorageError, Table, lock, on_change, owned_key};
 use crate::chat::library::{Archive, Library, Shelves, Surroundings, Topic};
-use crate::chat::shelf::{NoShelf, Pending, Shelf, Write};
+use crate::chat::shelf::{NoShelf, Shelf};
 use crate::chat::{Header, Id, Message};
 
 /// The most that a crash can lose of a streaming reply or a draft.
@@ -299,30 +299,5 @@ impl Surroundings for Tab {
 
     fn changed(&self, topic: Topic) {
         self.0(topic);
-    }
-}
-
-/// The table of chats in IndexedDB.
-struct Overflow {
-    has_local: bool,
-}
-
-impl Shelf for Overflow {
-    fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<String>> {
-        Table::Chats.get(key).boxed_local()
-    }
-
-    fn list<'a>(&'a self, prefix: &'a str) -> Pending<'a, Vec<(String, String)>> {
-        Table::Chats.list(prefix).boxed_local()
-    }
-
-    fn write(&self, writes: Vec<Write>) -> Pending<'_, ()> {
-        Box::pin(async {
-            // A chat must not leave localStorage for a table that is only in memory.
-            if self.has_local && !database_is_on().await {
-                return NoShelf.write(writes).await;
-            }
-            Table::Chats.write(writes).await
-        })
     }
 }

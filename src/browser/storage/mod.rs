@@ -8,6 +8,7 @@ mod database;
 mod keeper;
 mod local;
 mod lock;
+mod overflow;
 mod preference;
 mod usage;
 

@@ -36,7 +36,7 @@ impl Library {
     pub fn whole(&self, chat: Id) -> Option<Chat> {
         Some(Chat {
             header: self.header(chat)?,
-            messages: self.with_tree(chat, |tree| tree.stored().values().cloned().collect())?,
+            messages: self.with_tree(chat, |tree| tree.stored().to_vec())?,
             draft: self.draft(Some(chat)),
         })
     }

@@ -4,6 +4,7 @@
 //! succeeded. Headers are read at start-up, and a chat's messages when it is opened.
 
 mod archive;
+mod entry;
 mod key;
 mod pages;
 mod reading;
@@ -18,15 +19,14 @@ use std::collections::BTreeMap;
 use futures::lock::Mutex;
 
 pub use archive::{Archive, Chat};
+use entry::Entry;
 pub use pages::Page;
-use pages::Pages;
 pub use search::{Excerpt, Hit};
 pub use shelves::Shelves;
 
 use super::record::Unreadable;
 use super::shelf::StorageError;
 use super::{Draft, Header, Id, Message, Tree};
-use crate::engine::conversation::Role;
 
 /// What the library asks of the place where it runs.
 pub trait Surroundings {
@@ -85,52 +85,9 @@ struct State {
 }
 
 #[derive(Default)]
-struct Entry {
-    header: Header,
-    /// The header as it was last read or written.
-    stored: Option<Header>,
-    /// Whether its pages have been read.
-    is_open: bool,
-    /// Whether this tab has shown or written it.
-    is_used: bool,
-    tree: Tree,
-    pages: Pages,
-}
-
-#[derive(Default)]
 struct DraftEntry {
     draft: Draft,
     is_unsaved: bool,
-}
-
-impl Entry {
-    fn is_unsaved(&self) -> bool {
-        self.stored.as_ref() != Some(&self.header) || !self.pages.unsaved.is_empty()
-    }
-
-    fn add(&mut self, parent: Option<Id>, message: Message) {
-        let header = &mut self.header;
-        if message.role == Role::User {
-            header.suggest_title(&message.text);
-            for file in &message.files {
-                header.suggest_title(&file.name);
-            }
-        }
-        header.updated_at = message.sent_at;
-        (header.selected, header.deleted_at) = (Some(message.id), None);
-        self.pages.unsaved.insert(message.id);
-        self.tree.add(parent, message);
-    }
-
-    fn remove(&mut self, id: Id) -> Vec<Id> {
-        let parent = self.tree.parent(id);
-        let removed = self.tree.remove(id);
-        if self.header.selected.is_some_and(|id| removed.contains(&id)) {
-            self.header.selected = parent;
-        }
-        self.pages.unsaved.extend(&removed);
-        removed
-    }
 }
 
 impl Library {
@@ -226,7 +183,7 @@ impl Library {
     /// Adds a message after `parent`, and shows its branch.
     pub fn add(&self, chat: Id, parent: Option<Id>, mut message: Message) -> Option<Id> {
         let id = self.with_entry(chat, |entry| {
-            let newest = entry.tree.stored().keys().next_back().copied();
+            let newest = entry.tree.stored().last().map(|newest| newest.id);
             self.last_id
                 .set(self.last_id.get().max(newest.unwrap_or_default()));
             let id = self.new_id();

@@ -59,13 +59,8 @@ impl Pages {
     /// Notes what a stored page holds. What it has lost or has an old copy of is to be saved again.
     pub fn observe(&mut self, id: Id, page: &Page, tree: &Tree) {
         let held: BTreeSet<_> = page.0.iter().map(|message| message.id).collect();
-        let is_old = |copy: &&Message| {
-            tree.stored()
-                .get(&copy.id)
-                .is_some_and(|m| m.supersedes(copy))
-        };
-        self.unsaved
-            .extend(page.0.iter().filter(is_old).map(|copy| copy.id));
+        let old = page.0.iter().filter(|copy| is_outdated(copy, tree));
+        self.unsaved.extend(old.map(|copy| copy.id));
         if let Some(expected) = self.contents.get(&id) {
             self.unsaved.extend(expected.difference(&held));
         }
@@ -117,11 +112,7 @@ impl Pages {
     /// A message that has changed since these copies were made stays unsaved.
     pub fn mark_saved(&mut self, written: &[PageWrite], tree: &Tree) {
         for copy in written.iter().flat_map(|write| &write.messages) {
-            if !tree
-                .stored()
-                .get(&copy.id)
-                .is_some_and(|m| m.supersedes(copy))
-            {
+            if !is_outdated(copy, tree) {
                 self.unsaved.remove(&copy.id);
             }
         }
@@ -134,8 +125,13 @@ impl Pages {
     }
 }
 
+fn is_outdated(copy: &Message, tree: &Tree) -> bool {
+    let known = tree.stored_copy(copy.id);
+    known.is_some_and(|known| known.supersedes(copy))
+}
+
 fn copies<'a>(ids: impl IntoIterator<Item = &'a Id>, tree: &Tree) -> Vec<Message> {
-    let messages = ids.into_iter().filter_map(|id| tree.stored().get(id));
+    let messages = ids.into_iter().filter_map(|id| tree.stored_copy(*id));
     messages.cloned().collect()
 }
 

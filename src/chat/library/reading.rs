@@ -7,7 +7,7 @@ use super::pages::Page;
 use super::{Entry, Library, Topic};
 use crate::chat::record::{Record, Unreadable};
 use crate::chat::shelf::StorageError;
-use crate::chat::{Draft, Header, Id, Status};
+use crate::chat::{Draft, Header, Id, Message, Status};
 
 impl Library {
     /// Reads every header and draft, unless that has been done.
@@ -76,7 +76,7 @@ impl Library {
         self.with_entry(chat, |entry| {
             let mut reply = entry.tree.get(id).filter(|m| m.is_streaming())?.clone();
             reply.status = Status::Interrupted;
-            Some(entry.tree.merge([reply]))
+            Some(entry.tree.merge(vec![reply]))
         });
         self.messages_changed(chat, &[id]);
     }
@@ -219,15 +219,15 @@ impl Library {
 
     fn take_in_pages(&self, chat: Id, read: Vec<(Id, Page)>) {
         let merged = self.with_entry(chat, |Entry { tree, pages, .. }| {
-            read.iter()
-                .for_each(|(id, page)| pages.observe(*id, page, tree));
-            let before = tree.live_count();
-            let changed = tree.merge(read.into_iter().flat_map(|(_, page)| page.0));
-            let reshaped =
-                tree.live_count() != before || changed.iter().any(|id| tree.get(*id).is_none());
-            (changed, reshaped)
+            let mut copies = Vec::new();
+            for (id, page) in read {
+                pages.observe(id, &page, tree);
+                copies.extend(page.0);
+            }
+            let comes_or_goes = |copy: &Message| copy.deleted == tree.get(copy.id).is_some();
+            (copies.iter().any(comes_or_goes), tree.merge(copies))
         });
-        let (changed, reshaped) = merged.unwrap_or_default();
+        let (reshaped, changed) = merged.unwrap_or_default();
         if reshaped {
             self.surroundings.changed(Topic::Shape(chat));
         }

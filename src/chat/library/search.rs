@@ -4,7 +4,7 @@ use super::{Library, Message};
 use crate::chat::Id;
 
 /// The characters of an excerpt, before and after the word that was found.
-const BEFORE: usize = 16;
+const BEFORE: usize = 20;
 const AFTER: usize = 90;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,9 +75,13 @@ impl Excerpt {
         let skipped = start.saturating_sub(BEFORE);
         let mut rest = text.chars().skip(skipped);
         let mut take = |count| rest.by_ref().take(count).collect::<String>();
-        let ellipsis = if skipped > 0 { "…" } else { "" };
+        let mut before = take(start - skipped);
+        if skipped > 0 {
+            let whole_words = before.split_once(char::is_whitespace);
+            before = format!("…{}", whole_words.map_or(&*before, |(_, rest)| rest));
+        }
         Self {
-            before: format!("{ellipsis}{}", take(start - skipped)),
+            before,
             found: take(length),
             after: take(AFTER),
         }

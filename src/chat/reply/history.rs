@@ -49,8 +49,7 @@ fn system_prompt(header: &Header) -> Option<&str> {
 
 fn said(tree: &Tree, last: Option<Id>) -> impl Iterator<Item = &Message> {
     let path = last.map(|id| tree.path(id)).unwrap_or_default();
-    let messages = path.into_iter().filter_map(|id| tree.get(id));
-    messages.filter(|message| !is_blank(message))
+    path.into_iter().filter(|message| !is_blank(message))
 }
 
 fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {

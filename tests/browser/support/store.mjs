@@ -1,9 +1,12 @@
 // What a person does with the list of chats and with backups, and a look at what is stored.
+import assert from 'node:assert/strict';
 import { button, link } from './page.mjs';
 import { downloadFrom, file } from './setup.mjs';
+import { eventually } from './waiting.mjs';
 
 export const chatList = (page) => page.getByRole('navigation', { name: 'Chats' });
 export const titles = (page) => chatList(page).getByRole('link').allTextContents();
+export const listed = (page, expected) => eventually(async () => assert.deepEqual(await titles(page), expected));
 export const searchBox = (page) => page.getByRole('searchbox', { name: 'Search', exact: true });
 export const chatRow = (page, title) => chatList(page).locator('.chat-row').filter({ has: link(page, title) });
 export const openChat = (page, title) => link(chatList(page), title).click();

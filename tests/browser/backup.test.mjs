@@ -1,6 +1,7 @@
 // Backups, and the export of one chat.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { bringImage, drawImage, thumbnail } from './support/images.mjs';
 import { ask, button, checkAccessibility, connect, eventually, link, messages, ROOT, test, textbox } from './support/index.mjs';
 import { downloadFrom, file, importFiles } from './support/setup.mjs';
 import { backUp, openChat, openMenu, restore, titles } from './support/store.mjs';
@@ -18,6 +19,8 @@ test('a backup moves everything to another browser, and restoring twice adds not
   await page.getByText('Add a key, or name a model').click();
   await page.getByLabel('API key').fill('typed-secret');
   await connect(page, mock.url);
+  await bringImage(page, await drawImage(page), 'red.png');
+  await thumbnail(page, 'red.png').waitFor();
   await ask(page, 'Hello');
   await textbox(page, 'Message').fill('A draft');
   await importFiles(page, file('Hosted.json', { endpoint: mock.url, apiTypeConfigFileName: 'Open-AI-API', apiKey: 'imported-secret' }));
@@ -38,6 +41,7 @@ test('a backup moves everything to another browser, and restoring twice adds not
   assert.deepEqual(await titles(other), ['Hello']);
   await openChat(other, 'Hello');
   await messages(other).getByText('Echo: Hello').waitFor();
+  await thumbnail(other, 'red.png').waitFor();
   assert.equal(await textbox(other, 'Message').inputValue(), 'A draft');
   await ask(other, 'Again');
   assert.equal(mock.calls[1].headers.authorization, 'Bearer typed-secret');

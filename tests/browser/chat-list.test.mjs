@@ -1,7 +1,8 @@
 // The list of chats in the sidebar.
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, eventually, link, messages, send, test, textbox } from './support/index.mjs';
-import { backupOf, chatList, chatRow, chooseAction, listed, localRecords, openChat, openMenu, restore, searchBox, tableKeys, titles } from './support/store.mjs';
+import { backupOf, chatList, chatRow, chooseAction, listed, localRecords, openChat, openMenu, restore, searchBox, titles } from './support/store.mjs';
+import { keysIn } from './support/tables.mjs';
 
 test('chats are titled, renamed and pinned, and stay so', async ({ page, mock }) => {
   await connect(page, mock.url);
@@ -86,7 +87,7 @@ test('a deletion can be undone, and then takes all that belongs to the chat', { 
   const owned = { [`${origin.id}/part`]: '{}', [`${sequel.id}/part`]: '{}' };
   backup.data.tables = { traces: owned, images: owned, memories: { [`${origin.id}/part`]: '{}' } };
   await restore(page, backup);
-  const stored = () => Promise.all(['traces', 'images', 'memories'].map(async (table) => (await tableKeys(page, table)).length));
+  const stored = () => Promise.all(['traces', 'images', 'memories'].map(async (table) => (await keysIn(page, table)).length));
   const purge = async (title, { id }) => {
     await chooseAction(page, title, 'Delete');
     await button(page, 'Undo').waitFor();

@@ -1,7 +1,8 @@
 // Nothing is lost: full storage, several tabs, closed tabs, unreadable records, no storage, and a crash.
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, DIST, eventually, link, messages, send, staticFiles, test, textbox } from './support/index.mjs';
-import { backUp, backupOf, fillLocalStorage, listed, localRecords, openChat, restore, searchBox, tableKeys } from './support/store.mjs';
+import { backUp, backupOf, fillLocalStorage, listed, localRecords, openChat, restore, searchBox } from './support/store.mjs';
+import { keysIn } from './support/tables.mjs';
 
 const shows = (page, text) => messages(page).getByText(text, { exact: true }).waitFor();
 const alert = (page, text) => page.getByRole('alert').filter({ hasText: text });
@@ -33,7 +34,7 @@ test('a 20 KB reply arrives when localStorage is within 1 KB of full', async ({ 
   await page.reload();
   await shows(page, 'The end');
   await listed(page, ['New', 'Old']);
-  assert.notDeepEqual(await tableKeys(page, 'chats'), []);
+  assert.notDeepEqual(await keysIn(page, 'chats'), []);
   assert.equal(await page.getByRole('alert').count(), 0);
 
   await searchBox(page).fill('echo: old');

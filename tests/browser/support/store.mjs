@@ -53,14 +53,6 @@ export async function localRecords(page, part) {
   return Object.fromEntries(entries.filter(([key]) => key.includes(part)));
 }
 
-/** The keys of a table in IndexedDB. */
-export const tableKeys = (page, table) =>
-  page.evaluate(async (table) => {
-    const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-    const database = await result(indexedDB.open(`tabloom:${location.pathname}:data`));
-    return result(database.transaction(table).objectStore(table).getAllKeys()).finally(() => database.close());
-  }, table);
-
 /** Leaves less than 1 KB of localStorage free, as another site on the origin might. */
 export const fillLocalStorage = (page) =>
   page.evaluate(() => {

@@ -2,6 +2,7 @@
 
 pub mod backup;
 mod draft;
+pub mod edit;
 pub mod gguf;
 mod header;
 mod id;

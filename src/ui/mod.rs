@@ -3,6 +3,7 @@
 mod app;
 pub mod chat;
 mod crash;
+pub mod form;
 mod in_tab;
 pub mod markdown;
 pub mod playground;

@@ -99,17 +99,37 @@ test('a server that is down and one that refuses the origin get different remedi
   assert.match((await messages(page).allInnerTexts()).join(), /Are you there\?.*And now\?/s);
 });
 
-test('an https page says why it cannot reach an http address on the network', { open: false }, async ({ page, context, site, allowOrigin }) => {
-  const [secure, lan] = ['https://tabloom.test', 'http://gpu-box.test:8080'];
-  [secure, lan].forEach(allowOrigin);
-  await context.route(`${lan}/**`, (route) => route.abort());
-  await context.route(`${secure}/**`, async (route) => {
+/** Opens the site as if it were hosted at `origin`. The browser sends nothing there. */
+async function openAs(origin, { page, context, site, allowOrigin }) {
+  allowOrigin(origin);
+  await context.route(`${origin}/**`, async (route) => {
     const url = new URL(new URL(route.request().url()).pathname, site.url).href;
     await route.fulfill({ response: await route.fetch({ url }) });
   });
-  await page.goto(secure + new URL(site.url).pathname);
+  await page.goto(origin + new URL(site.url).pathname);
+}
+
+test('an https page says why it cannot reach an http address on the network', { open: false }, async (session) => {
+  const { page, context, allowOrigin } = session;
+  const lan = 'http://gpu-box.test:8080';
+  allowOrigin(lan);
+  await context.route(`${lan}/**`, (route) => route.abort());
+  await openAs('https://tabloom.test', session);
   await tryAddress(page, lan);
   await alertWith(page, /mixed content.*over https/s);
+});
+
+test('a page on plain http, which lacks locks, caches and the clipboard, still chats and saves', { open: false }, async (session) => {
+  const { page } = session;
+  await openAs('http://tabloom.test', session);
+  assert.equal(await page.evaluate(() => window.isSecureContext), false);
+  await button(page, 'Try it with no model').click();
+  await button(await ask(page, 'Hello'), 'Copy').click();
+  await page.getByText('Select the text and copy it').waitFor();
+  await page.reload();
+  await messages(page).getByText('Stand-in, not a model').waitFor();
+  await link(page, 'Settings').click();
+  await button(page, 'Remove Stand-in').waitFor();
 });
 
 test('a server with no model list takes a typed name', async ({ page, listen }) => {

@@ -93,7 +93,7 @@ test('local files survive a reload, can be switched between, and can be deleted'
 
   await link(page, 'Settings').click();
   await button(page, 'Delete second').click();
-  await page.getByText('In use', { exact: true }).waitFor();
+  await page.locator('.model-row', { hasText: 'first' }).getByText('In use').waitFor();
   await eventually(async () => assert.deepEqual(await cached(page), holding(1)));
   await link(page, 'Chat').click();
   await messages(page).nth(1).waitFor();

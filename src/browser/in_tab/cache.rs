@@ -1,6 +1,6 @@
 //! Model files in the browser's Cache Storage, each under its model's name.
 
-use js_sys::{Array, decode_uri_component, encode_uri_component};
+use js_sys::{Array, Promise, decode_uri_component, encode_uri_component};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Request, Response};
@@ -13,9 +13,10 @@ const KEY_PREFIX: &str = "http://in-tab.invalid/v1/";
 #[wasm_bindgen]
 extern "C" {
     type Cache;
-    /// It throws on a page served over plain http, and where storage is switched off.
+    /// It throws on a page served over plain http, and where storage is switched off. As an
+    /// `async fn` it would catch only a rejection.
     #[wasm_bindgen(catch, js_namespace = caches, js_name = open)]
-    async fn open_cache(name: &str) -> Result<JsValue, JsValue>;
+    fn open_cache(name: &str) -> Result<Promise, JsValue>;
     #[wasm_bindgen(catch, method)]
     async fn keys(this: &Cache) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, method, js_name = match)]
@@ -69,7 +70,8 @@ pub async fn delete(name: &str) -> Result<(), String> {
 }
 
 async fn open() -> Result<Cache, JsValue> {
-    Ok(open_cache(&namespaced("models")).await?.unchecked_into())
+    let opening = open_cache(&namespaced("models"))?;
+    Ok(JsFuture::from(opening).await?.unchecked_into())
 }
 
 async fn names() -> Result<Vec<String>, JsValue> {

@@ -1,4 +1,4 @@
-// A GGUF model of a few kilobytes that llama.cpp really runs. Whatever it is asked, it says one word over and over.
+// A GGUF model of a few kilobytes that llama.cpp really runs. Whatever it is asked, it says one word twice.
 const [U32, I32, F32, STRING, ARRAY] = [4, 5, 6, 8, 9];
 const WIDTH = 32;
 const ALIGNMENT = 32;
@@ -17,7 +17,7 @@ function field(key, type, value) {
 
 export function tinyModel(word = 'loom') {
   const byteTokens = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`);
-  const tokens = ['<unk>', '<s>', '</s>', ...byteTokens, `▁${word}`];
+  const tokens = ['<unk>', '<s>', '</s>', ...byteTokens, `▁${word}▁${word}`];
   const fields = [
     field('general.architecture', STRING, 'llama'),
     field('llama.context_length', U32, 8192),
@@ -30,11 +30,13 @@ export function tinyModel(word = 'loom') {
     field('tokenizer.ggml.tokens', STRING, tokens),
     field('tokenizer.ggml.token_type', I32, [2, 3, 3, ...byteTokens.map(() => 6), 1]),
   ];
-  // Every token has the same embedding, the block adds nothing, and only the word's output row is not zero.
+  // The block adds nothing. An embedding says only whether its token is the reply, which decides on the next token.
+  const [end, reply] = [tokens.indexOf('</s>'), tokens.length - 1];
+  const embedding = (at) => Number(at % WIDTH === (Math.floor(at / WIDTH) === reply ? 1 : 0));
   const vocabulary = [WIDTH, tokens.length];
   const tensors = [
-    ['token_embd', vocabulary, () => 1],
-    ['output', vocabulary, (at) => (at >= WIDTH * (tokens.length - 1) ? 4 : 0)],
+    ['token_embd', vocabulary, embedding],
+    ['output', vocabulary, (at) => (at === WIDTH * reply || at === WIDTH * end + 1 ? 16 : 0)],
     ...['output_norm', 'blk.0.attn_norm', 'blk.0.ffn_norm'].map((name) => [name, [WIDTH], () => 1]),
     ...['attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_gate', 'ffn_up', 'ffn_down'].map((name) => [`blk.0.${name}`, [WIDTH, WIDTH], () => 0]),
   ];

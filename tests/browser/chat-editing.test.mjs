@@ -1,9 +1,9 @@
 // Versions of a message, a chat's options, and attached files.
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, eventually, link, messages, test, textbox } from './support/index.mjs';
+import { file } from './support/setup.mjs';
 
 const sent = (call) => call.body.messages.map(({ role, content }) => `${role}: ${content}`);
-const file = (name, buffer) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(buffer) });
 
 test('editing and regenerating make branches, with arrows between them', async ({ page, mock }) => {
   await connect(page, mock.url);
@@ -127,7 +127,7 @@ test('text files go with a message, and other files are refused by name', async 
   await connect(page, mock.url);
   const choosing = page.waitForEvent('filechooser');
   await button(page, 'Attach files').click();
-  await (await choosing).setFiles([file('notes.txt', '\uFEFFcafé\r\nthé'), file('spare.txt', 'x'), file('tool.exe', [0x4d, 0x5a, 0, 0xff])]);
+  await (await choosing).setFiles([file('notes.txt', '\uFEFFcafé\r\nthé'), file('spare.txt', Buffer.from('\uFEFFUTF-16', 'utf16le')), file('tool.exe', Uint8Array.of(0x4d, 0x5a, 0, 0xff))]);
   await page.getByRole('alert').getByText('tool.exe is not UTF-8 text').waitFor();
   await button(page, 'Remove spare.txt').click();
   await checkAccessibility(page);

@@ -6,7 +6,7 @@ use web_sys::File;
 
 use super::images;
 use crate::chat::{Attachment, Id, Image, TextFile};
-use crate::ui::widgets::{Dialog, Icon, IconButton, read_bytes};
+use crate::ui::widgets::{Dialog, Icon, IconButton, read_text};
 
 const LIMIT_MB: u32 = 10;
 
@@ -26,9 +26,8 @@ async fn read_text_file(file: &File) -> Result<TextFile, String> {
             "{name} is over {LIMIT_MB} MB, the limit for an attached file. Attach a part of it."
         ));
     }
-    let bytes = read_bytes(file).await?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed || text.contains('\0') {
+    let text = read_text(file).await?;
+    if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
         return Err(format!(
             "{name} is not UTF-8 text. Save it as UTF-8 text, or paste what it says."
         ));

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, JsString, Uint8Array};
+use js_sys::{Array, JsString, Promise, Uint8Array};
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Blob, BlobPropertyBag, Event, File, FileList, HtmlAnchorElement, HtmlInputElement, Url,
+    Blob, BlobPropertyBag, Event, File, FileList, FileReader, HtmlAnchorElement, HtmlInputElement,
+    Url,
 };
 
 use super::toast;
@@ -29,11 +30,24 @@ pub fn files_in(list: Option<FileList>) -> Vec<File> {
 pub async fn read_bytes(file: &File) -> Result<Vec<u8>, String> {
     match JsFuture::from(file.array_buffer()).await {
         Ok(buffer) => Ok(Uint8Array::new(&buffer).to_vec()),
-        Err(_) => Err(format!(
-            "{} cannot be read. Check that it is still there, and pick it again.",
-            file.name()
-        )),
+        Err(_) => Err(unreadable(file)),
     }
+}
+
+/// As UTF-8, unless a byte order mark says otherwise. The error is a sentence for the user.
+pub async fn read_text(file: &File) -> Result<String, String> {
+    let reader = FileReader::new().map_err(|_| unreadable(file))?;
+    let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
+    if reader.read_as_text(file).is_ok() {
+        _ = JsFuture::from(ended).await;
+    }
+    let text = reader.result().ok().and_then(|text| text.as_string());
+    text.ok_or_else(|| unreadable(file))
+}
+
+fn unreadable(file: &File) -> String {
+    let name = file.name();
+    format!("{name} cannot be read. Check that it is still there, and pick it again.")
 }
 
 /// As a file manager shows it: `12 kB`, `491 MB`, `1.1 GB`.

@@ -16,7 +16,9 @@ pub use buttons::{CopyButton, IconButton};
 pub use code_editor::{CodeEditor, Completion, Language};
 pub use dialog::Dialog;
 pub use events::{event_within, focus, is_composing, is_enter};
-pub use files::{byte_size, composed, download, download_blob, files_in, picked_files, read_bytes};
+pub use files::{
+    byte_size, composed, download, download_blob, files_in, picked_files, read_bytes, read_text,
+};
 pub use icon::Icon;
 pub use popover::{Menu, MenuItem, Popover};
 pub use screen::{Screen, Section};

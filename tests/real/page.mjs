@@ -2,6 +2,16 @@ import assert from 'node:assert/strict';
 import { ask, eventually, messages } from '../browser/support/index.mjs';
 import { SLOW } from './support.mjs';
 
+/** Makes the model's replies short, and the same each time. */
+export async function restrainModel(page) {
+  await page.getByRole('button', { name: /^Model: / }).click();
+  for (const [name, value] of Object.entries({ Temperature: '0', 'Reply limit': '128' })) {
+    await page.getByRole('spinbutton', { name }).fill(value);
+    await page.keyboard.press('Tab');
+  }
+  await page.keyboard.press('Escape');
+}
+
 /**
  * Asks one question through a workflow, and checks that the reply streams in and outlasts a reload.
  * Returns the reply's text and the bodies of the requests to the model.

@@ -1,9 +1,9 @@
 // Sending, streaming, and the ways in which a reply can end.
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, eventually, link, messages, send, test, textbox } from './support/index.mjs';
+import { openChat } from './support/store.mjs';
 
 const sent = (call) => call.body.messages.map(({ role, content }) => `${role}: ${content}`);
-const chatLinks = (page) => page.getByRole('navigation', { name: 'Chats' }).getByRole('link');
 const frame = (data) => `data: ${JSON.stringify(data)}\n\n`;
 
 test('a reply streams in, and a reload returns to the chat', async ({ page, mock }) => {
@@ -66,6 +66,12 @@ test('a refused request keeps the message, and Retry answers in its place', asyn
   await reply.getByText('Fine now').waitFor();
   assert.equal(await page.getByRole('alert').count(), 0);
   assert.equal(await button(reply, 'Previous version').count(), 0);
+});
+
+test('a chat that outgrows the context gets the remedy', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  mock.replies.push({ status: 400, body: { error: { message: 'request (7290 tokens) exceeds the available context size (4096 tokens)' } } });
+  await (await ask(page, 'Hello')).getByRole('alert').getByText('lower Context size').waitFor();
 });
 
 for (const [kind, script, pieces] of [
@@ -139,7 +145,7 @@ test('a reply finishes in its own chat while another is open', async ({ page, mo
   await link(page, 'Chat').click();
   await messages(page).getByText('Echo: Second').waitFor();
   assert.equal(await messages(page).count(), 2);
-  await chatLinks(page).filter({ hasText: 'First' }).click();
+  await openChat(page, 'First');
   await messages(page).nth(1).getByText('Slow answer').waitFor();
 });
 
@@ -179,7 +185,7 @@ test('each chat has its own draft, which survives a reload', async ({ page, mock
   await box.fill('For the new chat');
   await page.reload();
   await holds('For the new chat');
-  await chatLinks(page).click();
+  await openChat(page, 'Hello');
   await holds('For the old chat');
 });
 

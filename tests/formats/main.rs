@@ -17,6 +17,12 @@ fn setup_files() {
     still_reads::<tabloom::chat::setup::StoredFile>("setup-file");
 }
 
+#[test]
+fn keys() {
+    still_reads::<tabloom::chat::setup::Grant>("grant");
+    still_reads::<tabloom::chat::setup::TabKeys>("tab-keys");
+}
+
 fn still_reads<T: Record>(name: &str) {
     let json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     for version in 1..=T::VERSION {

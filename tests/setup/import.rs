@@ -140,6 +140,19 @@ fn a_configuration_is_found_in_any_folder_of_any_zip() {
 }
 
 #[test]
+fn accents_in_names_are_read_from_a_zip_that_does_not_say_its_encoding() {
+    // Windows writes names in its code page 437, and macOS in UTF-8.
+    for accent in [b"\x82".as_slice(), "é".as_bytes()] {
+        let placeholder = format!("Caf{}", "#".repeat(accent.len()));
+        let mut zip = zipped(&[(format!("{placeholder}.json"), WORKFLOW)]);
+        while let Some(at) = memchr::memmem::find(&zip.bytes, placeholder.as_bytes()) {
+            zip.bytes[at + 3..][..accent.len()].copy_from_slice(accent);
+        }
+        assert_eq!(paths(&read([zip])), ["Configs/Workflows/tabloom/Café.json"]);
+    }
+}
+
+#[test]
 fn what_lies_beside_configs_is_the_workspace() {
     let import = read([zipped(&[
         ("app/Public/Configs/Users/ada.json", USER),

@@ -6,6 +6,7 @@ mod choices;
 mod edits;
 mod export;
 mod failure;
+mod grant;
 pub mod import;
 pub mod json_file;
 pub mod probe;
@@ -21,6 +22,7 @@ pub use choices::{Choice, choices, current_user, set_current_user, users};
 pub use edits::{Change, Edits, StoredFile};
 pub use export::{Export, export};
 pub use failure::Failure;
+pub use grant::{Grant, TabKeys};
 pub use providers::{PROVIDERS, Provider};
 pub use servers::{Model, Server};
 

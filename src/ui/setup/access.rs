@@ -6,26 +6,16 @@ use std::collections::BTreeMap;
 
 use futures::channel::oneshot;
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::records::Records;
 use crate::browser::storage::{Table, namespaced};
 use crate::chat::record::Record;
+use crate::chat::setup::{Grant, TabKeys};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyPlace {
     Stored,
     ThisTab,
-}
-
-/// What is stored under an origin that may be contacted.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Grant {
-    key: Option<String>,
-}
-
-impl Record for Grant {
-    const VERSION: u32 = 1;
 }
 
 /// A request that waits for the user's leave.
@@ -41,13 +31,6 @@ pub struct Access {
     /// Also kept in sessionStorage where that is on, so that they outlast a reload.
     tab_keys: RwSignal<TabKeys>,
     questions: RwSignal<Vec<Question>>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct TabKeys(BTreeMap<String, String>);
-
-impl Record for TabKeys {
-    const VERSION: u32 = 1;
 }
 
 impl Access {

@@ -16,6 +16,10 @@ pub fn FailureHelp(error: Error) -> impl IntoView {
             Route::Settings,
             "Manage servers",
         ),
+        ErrorKind::Server { status: Some(400) } if error.cause().contains("context") => {
+            let advice = "If the chat no longer fits, lower Context size under the model's button above, so that less of it is sent.";
+            return view! { <p>{advice}</p> }.into_any();
+        }
         ErrorKind::Connection { .. } => ("", Route::Settings, "Manage servers"),
         ErrorKind::Missing { .. } => ("", Route::Workflows(None), "See what is missing"),
         _ => return ().into_any(),

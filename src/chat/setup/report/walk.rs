@@ -83,8 +83,12 @@ impl<'a> Walk<'a> {
             .paths_under(&folder)
             .filter_map(|path| json_file::read(files, path));
         for settings in objects.filter(|object| !object.contains_key("nodes")) {
+            let or = |key, usual| match text(&settings, key) {
+                "" => text(&settings, usual),
+                name => name,
+            };
             for (endpoint, preset) in MEMORY_CALLS {
-                self.endpoint(text(&settings, endpoint), text(&settings, preset));
+                self.endpoint(or(endpoint, "endpointName"), or(preset, "preset"));
             }
         }
     }
@@ -278,7 +282,7 @@ impl<'a> Walk<'a> {
         let user = &self.profile.user;
         let (host, port) = if node_type.starts_with("OfflineWikiApi") && user.use_wiki {
             (&user.wiki_host, &user.wiki_port)
-        } else if node_type.starts_with("OfflineResearcherApi") {
+        } else if node_type.starts_with("OfflineResearcherApi") && user.use_researcher {
             (&user.researcher_host, &user.researcher_port)
         } else {
             return None;

@@ -136,7 +136,7 @@ export type RunEvent = { path: NodePath; at: number } & (
   | { type: 'requestBuilt'; call: number; request: SentRequest }
   | { type: 'text' | 'reasoning'; call: number; text: string; reply: boolean }
   | { type: 'callFinished'; call: number; answer: Answer; reused: boolean }
-  | { type: 'requested'; method: string; url: string }
+  | { type: 'requested'; method: string; url: string; fingerprint: string; reused: boolean }
   | { type: 'routed'; key: string; matched: string | null; workflow: string | null }
   | { type: 'warning'; message: string }
   | { type: 'nodeFinished'; output: string; given: boolean }

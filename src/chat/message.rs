@@ -44,6 +44,9 @@ pub struct Message {
     /// Remarks for the user about how this reply came about.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<String>,
+    /// The worst that happened to a step of this reply's run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trouble: Option<Trouble>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<TextFile>,
     /// The images themselves are stored apart, under the chat's id and these.
@@ -64,6 +67,13 @@ pub enum Status {
     Failed(Error),
     /// Its tab was closed while it streamed.
     Interrupted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Trouble {
+    Warned,
+    Failed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +100,7 @@ impl Message {
             usage: None,
             duration_ms: None,
             notes: Vec::new(),
+            trouble: None,
             files: Vec::new(),
             images: Vec::new(),
         }

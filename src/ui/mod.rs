@@ -14,6 +14,7 @@ mod shortcuts;
 mod sidebar;
 mod site;
 pub mod store;
+pub mod trace;
 pub mod welcome;
 pub mod widgets;
 pub mod workflows;

@@ -30,8 +30,7 @@ fn recorded(events: &[Event]) -> Vec<RecordedCall> {
     let calls = events.iter().filter_map(|event| match &event.kind {
         EventKind::CallFinished { answer, .. } => Some(RecordedCall {
             path: event.path.clone(),
-            url: request(&event.path)?.url.clone(),
-            body: request(&event.path)?.body.clone(),
+            fingerprint: request(&event.path)?.fingerprint(),
             answer: answer.clone(),
         }),
         _ => None,

@@ -23,6 +23,11 @@ fn keys() {
     still_reads::<tabloom::chat::setup::TabKeys>("tab-keys");
 }
 
+#[test]
+fn traces() {
+    still_reads::<tabloom::chat::trace::Trace>("trace");
+}
+
 fn still_reads<T: Record>(name: &str) {
     let json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     for version in 1..=T::VERSION {

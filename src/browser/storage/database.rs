@@ -114,6 +114,21 @@ impl Table {
         }
     }
 
+    /// The keys that start with `prefix`, sorted. No text is read.
+    pub async fn keys(self, prefix: &str) -> Result<Vec<String>, StorageError> {
+        match &*backend().await {
+            Backend::Memory(tables) => {
+                let entries = tables[self as usize].list(prefix).await?;
+                Ok(entries.into_iter().map(|(key, _)| key).collect())
+            }
+            Backend::Disk(database) => {
+                let range = Some(starting_with(prefix)?);
+                let keys = self.reader(database)?.get_all_keys(range, None)?.await?;
+                Ok(keys.iter().map(text_of).collect())
+            }
+        }
+    }
+
     pub async fn put(self, key: &str, text: String) -> Result<(), StorageError> {
         self.write(vec![(key.to_owned(), Some(text))]).await
     }
@@ -123,8 +138,7 @@ impl Table {
     }
 
     pub async fn delete_under(self, prefix: &str) -> Result<(), StorageError> {
-        let entries = self.list(prefix).await?.into_iter();
-        let removals = entries.map(|(key, _)| (key, None));
+        let removals = self.keys(prefix).await?.into_iter().map(|key| (key, None));
         self.write(removals.collect()).await
     }
 

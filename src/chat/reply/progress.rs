@@ -88,6 +88,10 @@ impl Progress {
         if self.has_ended() {
             return;
         }
+        if let EventKind::NodeFinished { given: true, .. } = event.kind {
+            // The request that held the system prompt may be one that is not made again.
+            self.unsent_line = None;
+        }
         match &event.kind {
             EventKind::NodeStarted(node) => {
                 self.running.push((event.path.clone(), node.title.clone()));

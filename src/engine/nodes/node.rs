@@ -107,6 +107,14 @@ impl Node {
         self.node_type.map_or("Unknown", |node_type| node_type.name)
     }
 
+    /// Its `title`, else its `agentName`, else its type.
+    pub fn title(&self) -> &str {
+        match self.label.title.as_str() {
+            "" => self.type_name(),
+            title => title,
+        }
+    }
+
     pub fn has_key(&self, key: &str) -> bool {
         self.keys.iter().any(|known| known == key)
     }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::context::ReplyState;
-use super::{EventKind, NodeRun, SentRequest};
+use super::{EventKind, Fingerprint, NodeRun, SentRequest};
 use crate::engine::Result;
 use crate::engine::llm::{Backend, Failover, Options, Piece, Prompt, Reply, Request};
 use crate::engine::template::Filled;
@@ -112,14 +112,19 @@ impl NodeRun {
 
     /// The recorded answer to this very request (and `true`), or in a dry run a stand-in.
     fn known_answer(&self, request: &Request) -> Option<(Reply, bool)> {
-        let replay = &self.run().replay;
-        let mut recorded = replay.calls.iter().filter(|call| call.path == self.path);
-        match recorded.find(|call| call.url == request.url && call.body == request.body) {
-            Some(call) => Some((call.answer.clone(), true)),
-            None => replay
-                .dry
+        match self.recorded(&|| Fingerprint::of(&[&request.url, &request.body])) {
+            Some(answer) => Some((answer.clone(), true)),
+            None => self
+                .is_dry()
                 .then(|| (Reply::of_text(&self.stand_in()), false)),
         }
+    }
+
+    /// The answer that this node got to the same request in the run that is being replayed.
+    pub fn recorded(&self, fingerprint: &dyn Fn() -> Fingerprint) -> Option<&Reply> {
+        let mut calls = self.run().replay.calls.iter();
+        let call = calls.find(|call| call.path == self.path && call.fingerprint == fingerprint());
+        call.map(|call| &call.answer)
     }
 
     /// What a dry run gives in place of an answer from outside.

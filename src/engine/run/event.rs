@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::NodePath;
+use super::{Fingerprint, NodePath};
 use crate::engine::Error;
 use crate::engine::llm::{Prompt, Reply};
 use crate::engine::template::Filled;
@@ -48,10 +48,12 @@ pub enum EventKind {
         answer: Reply,
         reused: bool,
     },
-    /// The node asks a server that is no model.
+    /// The node asks a server that is no model. With `reused`, nothing is sent.
     Requested {
         method: String,
         url: String,
+        fingerprint: Fingerprint,
+        reused: bool,
     },
     /// The node chose among workflows.
     Routed(Route),
@@ -110,6 +112,12 @@ pub struct SentRequest {
     pub sent: Prompt,
     pub context_size: Option<usize>,
     pub max_tokens: usize,
+}
+
+impl SentRequest {
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(&[&self.url, &self.body])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

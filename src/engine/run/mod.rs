@@ -28,7 +28,7 @@ pub(crate) use call::{Call, Draft};
 pub use event::{Event, EventKind, NodeInfo, Route, SentRequest};
 pub(crate) use node_run::{Child, NodeRun, PromptField};
 pub use path::NodePath;
-pub use turn::{RecordedCall, Replay, Target, Turn};
+pub use turn::{Fingerprint, RecordedCall, Replay, Target, Turn};
 pub(crate) use variables::{Clamp, Recipient};
 
 use super::Engine;

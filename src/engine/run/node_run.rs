@@ -122,9 +122,8 @@ impl NodeRun {
 
     fn info(&self) -> NodeInfo {
         let node = self.node();
-        let title = Some(node.label.title.as_str()).filter(|title| !title.is_empty());
         NodeInfo {
-            title: title.unwrap_or(node.type_name()).to_owned(),
+            title: node.title().to_owned(),
             node_type: node.type_name().to_owned(),
             file: self.frame.workflow.path.clone(),
             responder: self.is_responder(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh64::xxh64;
 
 use super::NodePath;
 use crate::engine::config::Profile;
@@ -76,7 +77,18 @@ pub struct Replay {
 #[derive(Clone, Debug)]
 pub struct RecordedCall {
     pub path: NodePath,
-    pub url: String,
-    pub body: String,
+    pub fingerprint: Fingerprint,
+    /// For a server that is no model, its text is the node's output.
     pub answer: Reply,
+}
+
+/// Tells a request from any other, without holding its images or its key.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+impl Fingerprint {
+    pub fn of(parts: &[&str]) -> Self {
+        let hash = |seed, part: &&str| xxh64(part.as_bytes(), seed);
+        Self(format!("{:x}", parts.iter().fold(0, hash)))
+    }
 }

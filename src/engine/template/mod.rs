@@ -75,6 +75,14 @@ pub struct Filled {
     pub spans: Vec<Span>,
 }
 
+/// A text with no variables in it.
+impl From<&str> for Filled {
+    fn from(text: &str) -> Self {
+        let (text, spans) = (text.to_owned(), Vec::new());
+        Self { text, spans }
+    }
+}
+
 /// The bytes of a text that belong to one variable or printed expression.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {

@@ -5,10 +5,11 @@ use leptos::{ev, html};
 
 use super::options::Options;
 use crate::browser::storage::{preference, set_preference};
+use crate::ui::trace::StepsPane;
 use crate::ui::widgets::{Icon, IconButton, focus, is_composing};
 
 const WIDTH: &str = "inspector-width";
-const DEFAULT_WIDTH: i32 = 400;
+const DEFAULT_WIDTH: i32 = 460;
 const MIN_WIDTH: i32 = 280;
 const MAX_WIDTH: i32 = 1000;
 const KEY_STEP: i32 = 24;
@@ -17,18 +18,21 @@ const KEY_STEP: i32 = 24;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
     Options,
+    Steps,
 }
 
 impl Pane {
     fn title(self) -> &'static str {
         match self {
             Self::Options => "Chat options",
+            Self::Steps => "Steps",
         }
     }
 
     fn view(self) -> AnyView {
         match self {
             Self::Options => view! { <Options /> }.into_any(),
+            Self::Steps => view! { <StepsPane /> }.into_any(),
         }
     }
 }
@@ -69,7 +73,7 @@ pub fn InspectorPane() -> impl IntoView {
     let stored = preference(WIDTH).and_then(|width| width.parse().ok());
     let width = RwSignal::new(stored.unwrap_or(DEFAULT_WIDTH));
     let close = move || {
-        focus(".chat .icon-button[aria-expanded=true]");
+        focus(".chat .screen button[aria-expanded=true]");
         open.set(None);
     };
     let close_on_escape = move |event: ev::KeyboardEvent| {

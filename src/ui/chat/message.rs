@@ -51,7 +51,7 @@ impl Row {
     }
 
     pub fn reply(self, place: Place) {
-        self.open.replies.start(self.chat, place, |_| {});
+        self.open.replies.start(self.chat, place);
     }
 }
 

@@ -5,10 +5,12 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
 use super::message::Row;
+use super::steps_button::{StepsButton, afterwork};
 use super::{Place, images};
 use crate::chat::reply::Stats;
 use crate::chat::setup::Model;
 use crate::chat::{Id, Message};
+use crate::ui::trace;
 use crate::ui::widgets::{CopyButton, Dialog, Icon, IconButton, focus};
 
 #[component]
@@ -23,6 +25,7 @@ pub fn MessageBar(row: Row, editing: RwSignal<bool>, streaming: Memo<bool>) -> i
     view! {
         <div class="message-bar" hidden=editing>
             <Versions row />
+            {(!row.is_users()).then(|| view! { <StepsButton row /> })}
             {rest}
         </div>
     }
@@ -61,7 +64,7 @@ fn Actions(row: Row, editing: RwSignal<bool>) -> impl IntoView {
         {(!is_users).then(for_reply)}
         <IconButton icon=Icon::Trash label="Delete" disabled=busy on_click=move || deleting.set(true) />
         {unanswered}
-        {(!is_users).then(|| figures(row))}
+        {(!is_users).then(|| (figures(row), afterwork(row)))}
         {move || deleting.get().then(|| confirm_deletion(row, deleting))}
     }
     .into_any()
@@ -84,8 +87,14 @@ fn figures(row: Row) -> AnyView {
 
 fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {
     let chats = row.open.chats;
-    let count = untrack(|| chats.with_tree(row.chat, |tree| tree.removed_with(row.id).len()));
-    let warning = match count.unwrap_or_default() {
+    let removed = untrack(|| chats.with_tree(row.chat, |tree| tree.removed_with(row.id)));
+    let removed = removed.unwrap_or_default();
+    let count = removed.len();
+    let delete = move |_| {
+        trace::forget(row.chat, removed.clone());
+        images::remove_message(chats, row.chat, row.id);
+    };
+    let warning = match count {
         0 | 1 => "This cannot be undone.".to_owned(),
         2 => "The message that follows this version goes too. This cannot be undone.".to_owned(),
         count => format!(
@@ -98,7 +107,7 @@ fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {
             <p class="muted">{warning}</p>
             <div class="dialog-actions">
                 <button on:click=move |_| deleting.set(false)>"Cancel"</button>
-                <button class="danger" on:click=move |_| images::remove_message(chats, row.chat, row.id)>"Delete"</button>
+                <button class="danger" on:click=delete>"Delete"</button>
             </div>
         </Dialog>
     }

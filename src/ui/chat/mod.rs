@@ -14,6 +14,7 @@ mod open_chat;
 mod options;
 mod replies;
 mod scroll;
+mod steps_button;
 
 use leptos::prelude::*;
 
@@ -25,6 +26,7 @@ pub use replies::{Place, Replies};
 
 use super::route::Route;
 use super::setup::{ModelPicker, Setup, WorkflowSelect};
+use super::trace::Viewing;
 use super::welcome::Welcome;
 use super::widgets::Icon;
 
@@ -46,6 +48,7 @@ pub fn ChatScreen() -> impl IntoView {
 fn Chat() -> impl IntoView {
     let open = OpenChat::expect();
     provide_context(Inspector(RwSignal::new(None)));
+    Viewing::provide(open);
     name_tab_after(open);
     let workflow = Memo::new(move |_| open.header().workflow);
     view! {

@@ -111,8 +111,7 @@ impl OpenChat {
     /// Adds `message` after `parent`, and answers it.
     pub fn ask(self, chat: Id, parent: Option<Id>, message: Message) {
         if let Some(question) = self.chats.add(chat, parent, message) {
-            self.replies
-                .start(chat, Place::After(Some(question)), |_| {});
+            self.replies.start(chat, Place::After(Some(question)));
         }
     }
 

@@ -11,13 +11,15 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::images;
-use crate::browser::site;
+use crate::browser::{clock, site};
 use crate::chat::reply::{self, Progress};
 use crate::chat::setup::Choice;
+use crate::chat::trace::Plan;
 use crate::chat::{Header, Id, Message, Tree};
-use crate::engine::run::{Event, Turn};
+use crate::engine::run::Event;
 use crate::ui::setup::Setup;
 use crate::ui::store::Chats;
+use crate::ui::trace::{self, Recordings};
 
 /// Events are gathered for this long before the page hears of them.
 const PUBLISH_AFTER: Duration = Duration::from_millis(40);
@@ -36,6 +38,7 @@ pub enum Place {
 pub struct Replies {
     chats: Chats,
     live: RwSignal<HashMap<Id, Rc<Live>>, LocalStorage>,
+    pub recordings: Recordings,
 }
 
 impl Replies {
@@ -43,42 +46,29 @@ impl Replies {
         Self {
             chats,
             live: RwSignal::new_local(HashMap::new()),
+            recordings: Recordings::new(chats),
         }
     }
 
-    /// Starts a reply with the chat's workflow, and gives its id. `adjust` may change the turn.
-    pub fn start(self, chat: Id, place: Place, adjust: impl FnOnce(&mut Turn)) -> Option<Id> {
-        self.stop(chat);
-        let header = self.chats.header(chat)?;
-        let (mut turn, reply) = self.prepare(&header, place)?;
-        adjust(&mut turn);
-        let engine = Setup::get().engine();
-        let (abort, registration) = AbortHandle::new_pair();
-        let id = reply.id;
-        let places = |tree: &Tree| reply::image_places(&header, tree, tree.parent(id));
-        let places = self.chats.with_tree(chat, places)?;
-        let live = Rc::new(Live {
-            replies: self,
-            chat,
-            id,
-            progress: RefCell::new(Progress::new(&header, reply)),
-            running: ArcRwSignal::default(),
-            publishing: Cell::new(false),
-            abort,
-        });
-        self.live.write().insert(chat, live.clone());
-        live.publish();
-        // Nodes after the responder go on for as long as the run is polled.
-        spawn_local(async move {
-            let image = images::put_into(&mut turn, chat, places).await;
-            live.progress.borrow_mut().watch_image(image);
-            let _until_the_end = site::delay_updates();
-            let mut run = Abortable::new(engine.run(turn), registration);
-            while let Some(event) = run.next().await {
-                live.receive(&event);
+    /// Starts a reply with the chat's workflow.
+    pub fn start(self, chat: Id, place: Place) -> Option<()> {
+        let (header, reply) = self.prepare(chat, place)?;
+        let turn = self.chats.with_tree(chat, |tree| {
+            if reply.text.is_empty() {
+                reply::turn(&header, tree, tree.parent(reply.id))
+            } else {
+                reply::continuation(&header, tree, &reply)
             }
-        });
-        Some(id)
+        })?;
+        let plan = Plan::new(Setup::get().engine(), turn, clock::now());
+        self.launch(&header, reply, plan)
+    }
+
+    /// Starts another version of `reply`, which goes on from one of its steps.
+    pub fn run_on(self, chat: Id, reply: Id, plan: Plan) -> Option<()> {
+        let parent = self.chats.with_tree(chat, |tree| tree.parent(reply))?;
+        let (header, version) = self.prepare(chat, Place::After(parent))?;
+        self.launch(&header, version, plan)
     }
 
     /// Cancels the chat's reply, and keeps what has come.
@@ -103,25 +93,60 @@ impl Replies {
         Some(live.running.get())
     }
 
-    /// The turn to run, and the stored message that it is to fill.
-    fn prepare(self, header: &Header, place: Place) -> Option<(Turn, Message)> {
-        let chat = header.id;
+    /// The chat, and the stored message that a run is to fill.
+    fn prepare(self, chat: Id, place: Place) -> Option<(Header, Message)> {
+        self.stop(chat);
+        let header = self.chats.header(chat)?;
         let id = match place {
             Place::After(parent) => self.chats.add(chat, parent, Message::reply())?,
-            Place::Within(id) => id,
+            Place::Within(id) => {
+                trace::forget(chat, vec![id]);
+                id
+            }
         };
+        Some((header, self.chats.with_message(chat, id, Message::clone)?))
+    }
+
+    fn launch(self, header: &Header, reply: Message, plan: Plan) -> Option<()> {
+        let Plan {
+            engine,
+            mut turn,
+            trace,
+        } = plan;
+        let (chat, id) = (header.id, reply.id);
+        let places = |tree: &Tree| reply::image_places(header, tree, tree.parent(id));
+        let places = self.chats.with_tree(chat, places)?;
         self.chats.update(chat, id, |reply| {
-            reply.workflow = Choice::new(header.workflow.clone()).label;
+            reply.workflow = Choice::new(trace.workflow.clone()).label;
+            reply.trouble = None;
         });
-        self.chats.with_tree(chat, |tree| {
-            let message = tree.get(id)?;
-            let turn = if message.text.is_empty() {
-                reply::turn(header, tree, tree.parent(id))
-            } else {
-                reply::continuation(header, tree, message)
-            };
-            Some((turn, message.clone()))
-        })?
+        let recording = self.recordings.begin(chat, id, trace);
+        let (abort, registration) = AbortHandle::new_pair();
+        let live = Rc::new(Live {
+            replies: self,
+            chat,
+            id,
+            progress: RefCell::new(Progress::new(header, reply)),
+            running: ArcRwSignal::default(),
+            publishing: Cell::new(false),
+            abort,
+        });
+        self.live.write().insert(chat, live.clone());
+        live.publish();
+        // Nodes after the responder go on for as long as the run is polled. By then the reply has
+        // left `live`, so the next message neither waits for them nor stops them.
+        spawn_local(async move {
+            let image = images::put_into(&mut turn, chat, places).await;
+            live.progress.borrow_mut().watch_image(image);
+            let _until_the_end = site::delay_updates();
+            let mut run = Abortable::new(engine.run(turn), registration);
+            while let Some(event) = run.next().await {
+                recording.record(&event);
+                live.receive(&event);
+            }
+            recording.end(clock::now().timestamp_millis());
+        });
+        Some(())
     }
 }
 
@@ -138,7 +163,6 @@ struct Live {
 }
 
 impl Live {
-    /// Every event of every run in a chat passes here, those after the reply too.
     fn receive(self: &Rc<Self>, event: &Event) {
         if self.has_ended() {
             return;
@@ -161,7 +185,7 @@ impl Live {
 
     /// Puts the reply so far into its chat, which both draws and saves it.
     fn publish(&self) {
-        let Replies { chats, live } = self.replies;
+        let Replies { chats, live, .. } = self.replies;
         let mut progress = self.progress.borrow_mut();
         if !chats.update(self.chat, self.id, |reply| progress.write_to(reply)) {
             // It has been deleted.

@@ -67,7 +67,7 @@ impl Behaviour for WebFetch {
                     None,
                 )),
                 None => match announce(node, &request) {
-                    Some(stand_in) => return Ok(stand_in),
+                    Some(output) => return Ok(output),
                     None => self.fetch(node, request, patience).await,
                 },
             };

@@ -16,7 +16,7 @@ pub use wiki::{BestFullArticle, FullArticle, PartialArticle, TopNFullArticles};
 
 use crate::engine::host::{HostError, HttpRequest};
 use crate::engine::llm::within;
-use crate::engine::run::{EventKind, NodeRun};
+use crate::engine::run::{EventKind, Fingerprint, NodeRun};
 use crate::engine::{Error, ErrorKind, Result, limits};
 
 /// A whole response.
@@ -41,13 +41,22 @@ enum Patience {
     Silence(Duration),
 }
 
-/// Says that `request` is about to be sent. In a dry run it is not, and this is the node's output.
+/// Says that `request` is about to be sent. In a replay or a dry run it may not be, and then this
+/// is the node's output.
 fn announce(node: &NodeRun, request: &HttpRequest) -> Option<String> {
+    let body = request.body.as_deref().unwrap_or_default();
+    let mut parts = vec![request.method.as_str(), &request.url, body];
+    parts.extend(request.headers.iter().map(|(_, value)| value.as_str()));
+    let fingerprint = Fingerprint::of(&parts);
+    let recorded = node.recorded(&|| fingerprint.clone());
     node.emit(EventKind::Requested {
         method: request.method.clone(),
         url: request.url.clone(),
+        fingerprint,
+        reused: recorded.is_some(),
     });
-    node.is_dry().then(|| node.stand_in())
+    let recorded = recorded.map(|answer| answer.text.clone());
+    recorded.or_else(|| node.is_dry().then(|| node.stand_in()))
 }
 
 async fn download(

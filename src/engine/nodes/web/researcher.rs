@@ -88,8 +88,8 @@ impl Research {
     async fn ask(&self, node: &NodeRun, mode: &str, timeout: f64) -> Result<String> {
         let patience = Patience::InAll(seconds(timeout, "timeoutSeconds")?);
         let request = self.request(node, mode)?;
-        if let Some(stand_in) = announce(node, &request) {
-            return Ok(stand_in);
+        if let Some(output) = announce(node, &request) {
+            return Ok(output);
         }
         let url = request.url.clone();
         let page = download(node, request, patience, usize::MAX).await;

@@ -165,8 +165,8 @@ impl Search<'_> {
             encode(&query)
         );
         let request = HttpRequest::get(&url);
-        if let Some(stand_in) = announce(node, &request) {
-            return Ok(stand_in);
+        if let Some(output) = announce(node, &request) {
+            return Ok(output);
         }
         let page = download(node, request, PATIENCE, usize::MAX).await;
         let page = page.map_err(|missed| missed.into_error(node, &url))?;

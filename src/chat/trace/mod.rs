@@ -1,0 +1,153 @@
+//! What happened in one run, folded from its events: to be shown, stored, and run on from.
+//!
+//! Like the events, a trace never holds a key.
+
+mod excerpt;
+mod fix;
+mod record;
+mod request;
+mod run_on;
+mod step;
+pub mod stored;
+mod timeline;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+pub use excerpt::{Excerpt, Piece};
+pub use fix::{Fix, TemplateField};
+pub use request::Request;
+pub use run_on::{Change, Plan};
+pub use step::{Call, CallEnd, Fetch, Part, State, Step, Tokens};
+pub use timeline::{Row, duration};
+
+use super::playground::{Opening, RealValues};
+use super::record::{Record, is_default};
+use super::{Trouble, WorkflowChoice};
+use crate::engine::Error;
+use crate::engine::run::{NodePath, Turn};
+
+/// Times are in milliseconds since 1970.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trace {
+    pub workflow: WorkflowChoice,
+    /// The time that the templates saw.
+    clock: i64,
+    /// The run went on from a reply that had broken off.
+    #[serde(default, skip_serializing_if = "is_default")]
+    continued: bool,
+    /// Templates that ran in place of those in the files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fixes: Vec<Fix>,
+    /// Sorted by path, so each is followed by those inside it.
+    steps: Vec<Step>,
+    /// Those that belong to no step.
+    #[serde(default, skip_serializing_if = "is_default")]
+    warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    failure: Option<Error>,
+    /// The step that gave the reply.
+    replier: Option<NodePath>,
+    /// The times of the first and the latest event.
+    span: Option<(i64, i64)>,
+    #[serde(skip)]
+    trouble: Option<Trouble>,
+    /// Steps of an earlier run whose outputs this one is given, sorted by path.
+    #[serde(skip)]
+    inherited: Vec<Step>,
+}
+
+impl Record for Trace {
+    const VERSION: u32 = 1;
+}
+
+impl Trace {
+    /// An empty trace for a turn whose clock is set.
+    fn of(turn: &Turn) -> Self {
+        Self {
+            workflow: WorkflowChoice {
+                user: turn.user.clone(),
+                target: turn.target.clone(),
+            },
+            clock: turn.now.unwrap_or_default().timestamp_millis(),
+            continued: turn.continue_from.is_some(),
+            ..Self::default()
+        }
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    pub fn step(&self, path: &NodePath) -> Option<&Step> {
+        self.steps.get(position(&self.steps, path).ok()?)
+    }
+
+    fn clock(&self) -> Option<DateTime<Utc>> {
+        DateTime::from_timestamp_millis(self.clock)
+    }
+
+    /// The worst that has been recorded.
+    pub fn trouble(&self) -> Option<Trouble> {
+        self.trouble
+    }
+
+    pub fn has_replied(&self) -> bool {
+        self.replier.is_some()
+    }
+
+    /// What is to be said of the run as a whole.
+    pub fn notes(&self) -> Vec<String> {
+        let continued = "This is the run that continued the reply.";
+        let continued = self.continued.then(|| continued.to_owned());
+        let in_no_step = self
+            .highlight()
+            .is_none_or(|step| step.trouble() != Some(Trouble::Failed));
+        let failure = self.failure.iter().filter(|_| in_no_step);
+        let failure = failure.map(|error| format!("The run failed: {error}"));
+        continued
+            .into_iter()
+            .chain(failure)
+            .chain(self.warnings.clone())
+            .collect()
+    }
+
+    /// The step to look at first: where a failure began, else the one that replied, else the last.
+    pub fn highlight(&self) -> Option<&Step> {
+        let has_failed = |step: &&Step| matches!(step.state, State::Failed(_));
+        let failed = self.steps.iter().rfind(has_failed);
+        let replier = || self.step(self.replier.as_ref()?);
+        failed.or_else(replier).or(self.steps.last())
+    }
+
+    /// A step's node with the values that it had. `turn` brings the conversation.
+    pub fn opening(&self, step: &Step, turn: Turn) -> Opening {
+        let number = step.path.number().unwrap_or_default();
+        let output = |number| {
+            let earlier = self.step(&step.path.sibling(number)?)?;
+            earlier
+                .has_output()
+                .then(|| (number, earlier.output.clone()))
+        };
+        Opening {
+            user: self.workflow.user.clone(),
+            file: step.node.file.clone(),
+            number,
+            values: Some(RealValues {
+                messages: turn.messages,
+                outputs: (1..number).filter_map(output).collect(),
+                inputs: step.node.inputs.clone(),
+                now: self.clock(),
+                discussion_id: turn.discussion_id,
+                silent: step.node.silent,
+                unlabelled: turn.unlabelled,
+            }),
+        }
+    }
+}
+
+/// Where the step at `path` is, or belongs.
+fn position(steps: &[Step], path: &NodePath) -> Result<usize, usize> {
+    steps.binary_search_by(|step| step.path.cmp(path))
+}

@@ -1,0 +1,45 @@
+//! What a reply shows of its run: the way into its steps, their trouble, and the work after it.
+
+use leptos::prelude::*;
+
+use super::inspector::{Inspector, Pane};
+use super::message::Row;
+use crate::chat::{Status, Trouble};
+use crate::ui::trace::Viewing;
+use crate::ui::widgets::Icon;
+
+#[component]
+pub fn StepsButton(row: Row) -> impl IntoView {
+    let (inspector, viewing) = (expect_context::<Inspector>(), expect_context::<Viewing>());
+    let is_shown = move || inspector.shows(Pane::Steps) && viewing.shown.get() == Some(row.id);
+    let toggle = move |_| {
+        let pane = (!is_shown()).then_some(Pane::Steps);
+        viewing.choose(row.id);
+        inspector.0.set(pane);
+    };
+    // A reply that failed says so itself.
+    let trouble = row.part(|it| {
+        it.trouble
+            .filter(|_| !matches!(it.status, Status::Failed(_)))
+    });
+    let mark = |trouble| {
+        let (class, text) = match trouble {
+            Trouble::Warned => ("badge warning", "A step warned"),
+            Trouble::Failed => ("badge danger", "A step failed"),
+        };
+        view! { <span class=class>{text}</span> }
+    };
+    view! {
+        <button class="steps-button quiet small" aria-expanded=move || is_shown().to_string() on:click=toggle>
+            {Icon::Steps.view()}"Steps"
+        </button>
+        {move || trouble.get().map(mark)}
+    }
+    .into_any()
+}
+
+pub fn afterwork(row: Row) -> AnyView {
+    let title = move || row.open.replies.recordings.afterwork(row.id);
+    let draw = |title| view! { <span class="afterwork truncate">{format!("In the background: {title}…")}</span> };
+    (move || title().map(draw)).into_any()
+}

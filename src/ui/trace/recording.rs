@@ -1,0 +1,167 @@
+//! The traces of this tab's runs, from their first event until they are stored.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::store;
+use crate::chat::Id;
+use crate::chat::record::Record;
+use crate::chat::trace::Trace;
+use crate::engine::run::{Event, EventKind};
+use crate::ui::store::Chats;
+use crate::ui::widgets::toast;
+
+/// A closed tab loses the steps that began within this time.
+const CHECKPOINT_AFTER: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy)]
+pub struct Recordings {
+    chats: Chats,
+    unstored: RwSignal<Vec<Rc<Recording>>, LocalStorage>,
+    /// The reply whose run began last. It is set anew by each run.
+    pub(super) latest: RwSignal<Option<Id>>,
+}
+
+impl Recordings {
+    pub fn new(chats: Chats) -> Self {
+        Self {
+            chats,
+            unstored: RwSignal::new_local(Vec::new()),
+            latest: RwSignal::new(None),
+        }
+    }
+
+    /// It takes the place of any earlier trace of this reply.
+    pub fn begin(self, chat: Id, reply: Id, trace: Trace) -> Rc<Recording> {
+        let recording = Rc::new(Recording {
+            all: self,
+            chat,
+            reply,
+            trace: ArcRwSignal::new(trace),
+            afterwork: ArcRwSignal::default(),
+            has_ended: Cell::new(false),
+            checkpoint_is_set: Cell::new(false),
+            stored_as: RefCell::default(),
+        });
+        self.unstored.update(|all| {
+            all.retain(|other| other.reply != reply);
+            all.push(recording.clone());
+        });
+        self.latest.set(Some(reply));
+        recording
+    }
+
+    /// The title of the node that is at work after this reply. Reactive.
+    pub fn afterwork(self, reply: Id) -> Option<String> {
+        self.of(reply)?.afterwork.get()
+    }
+
+    /// Reactive.
+    pub(super) fn of(self, reply: Id) -> Option<Rc<Recording>> {
+        let all = self.unstored.read();
+        all.iter().find(|it| it.reply == reply).cloned()
+    }
+}
+
+pub struct Recording {
+    all: Recordings,
+    chat: Id,
+    reply: Id,
+    /// Events change it silently. The pane, while it is open, looks again and again.
+    pub(super) trace: ArcRwSignal<Trace>,
+    afterwork: ArcRwSignal<Option<String>>,
+    pub(super) has_ended: Cell<bool>,
+    checkpoint_is_set: Cell<bool>,
+    stored_as: RefCell<Option<String>>,
+}
+
+impl Recording {
+    pub fn record(self: &Rc<Self>, event: &Event) {
+        let mut trace = self.trace.write_untracked();
+        let before = trace.trouble();
+        trace.record(event);
+        let (trouble, has_replied) = (trace.trouble(), trace.has_replied());
+        drop(trace);
+
+        if trouble != before && self.is_wanted() {
+            let chats = self.all.chats;
+            chats.update(self.chat, self.reply, |reply| reply.trouble = trouble);
+        }
+        if let EventKind::NodeStarted(node) = &event.kind {
+            let is_first_after_reply = has_replied && self.afterwork.read_untracked().is_none();
+            if has_replied {
+                self.afterwork.set(Some(node.title.clone()));
+            }
+            if is_first_after_reply {
+                self.save();
+            }
+            self.set_checkpoint();
+        }
+    }
+
+    pub fn end(self: &Rc<Self>, now: i64) {
+        self.has_ended.set(true);
+        self.trace.update(|trace| {
+            trace.advance(now);
+            trace.end();
+        });
+        self.afterwork.set(None);
+        self.save();
+    }
+
+    fn set_checkpoint(self: &Rc<Self>) {
+        if self.checkpoint_is_set.replace(true) {
+            return;
+        }
+        let recording = self.clone();
+        let checkpoint = move || {
+            recording.checkpoint_is_set.set(false);
+            if !recording.has_ended.get() {
+                recording.save();
+            }
+        };
+        set_timeout(checkpoint, CHECKPOINT_AFTER);
+    }
+
+    /// False once its reply has been deleted, or has a newer run.
+    fn is_wanted(self: &Rc<Self>) -> bool {
+        let Recordings {
+            chats, unstored, ..
+        } = self.all;
+        let exists = untrack(|| chats.with_message(self.chat, self.reply, |_| ()).is_some());
+        exists
+            && unstored
+                .read_untracked()
+                .iter()
+                .any(|it| Rc::ptr_eq(it, self))
+    }
+
+    fn save(self: &Rc<Self>) {
+        let is_last = self.has_ended.get();
+        let text = self
+            .is_wanted()
+            .then(|| self.trace.read_untracked().encode());
+        let recording = self.clone();
+        spawn_local(async move {
+            if let Some(text) = text {
+                let key = store::prefix(recording.chat, recording.reply) + &text.len().to_string();
+                let replaced = recording.stored_as.replace(Some(key.clone()));
+                match store::save(key, text, replaced).await {
+                    // It stays in view for as long as the tab is open.
+                    Err(error) if is_last => {
+                        return toast(format!("This reply's steps were not saved: {error}."));
+                    }
+                    _ => {}
+                }
+            }
+            if is_last {
+                let unstored = recording.all.unstored;
+                unstored.write().retain(|it| !Rc::ptr_eq(it, &recording));
+            }
+        });
+    }
+}

@@ -21,6 +21,7 @@ test('a backup moves everything to another browser, and restoring twice adds not
   await connect(page, mock.url);
   await bringImage(page, await drawImage(page), 'red.png');
   await thumbnail(page, 'red.png').waitFor();
+  mock.replies.push('A red square');
   await ask(page, 'Hello');
   await textbox(page, 'Message').fill('A draft');
   await importFiles(page, file('Hosted.json', { endpoint: mock.url, apiTypeConfigFileName: 'Open-AI-API', apiKey: 'imported-secret' }));
@@ -40,7 +41,7 @@ test('a backup moves everything to another browser, and restoring twice adds not
 
   assert.deepEqual(await titles(other), ['Hello']);
   await openChat(other, 'Hello');
-  await messages(other).getByText('Echo: Hello').waitFor();
+  await messages(other).getByText('A red square').waitFor();
   await thumbnail(other, 'red.png').waitFor();
   assert.equal(await textbox(other, 'Message').inputValue(), 'A draft');
   await ask(other, 'Again');

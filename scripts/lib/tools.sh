@@ -7,10 +7,13 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tabloom
 WASM=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
+WASM_SPLIT_VERSION=0.2.4
 # Older ones cannot read what Rust emits.
 OLDEST_BINARYEN=121
 # Leptos compiles much faster with its view types erased, at a cost in size.
 DEV_RUSTFLAGS="--cfg erase_components"
+# Panic messages name source files: keep this machine's folders out of them.
+RELEASE_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src="
 export TRUNK_SKIP_VERSION_CHECK=true
 
 say() { printf '\n== %s\n' "$*" >&2; }
@@ -80,6 +83,14 @@ need_wasm_bindgen() {
   hash -r
 }
 
+need_wasm_split() {
+  local dir=$CACHE/wasm-split-$WASM_SPLIT_VERSION
+  PATH=$dir/bin:$PATH
+  [ -x "$dir/bin/wasm-split-cli" ] && return
+  say "Building wasm-split-cli $WASM_SPLIT_VERSION, once"
+  retry cargo install wasm_split_cli_support --version $WASM_SPLIT_VERSION --features build-binary --debug --root "$dir" --force
+}
+
 need_trunk() {
   local dir=$CACHE/trunk-$TRUNK_VERSION
   PATH=$dir/bin:$PATH
@@ -107,6 +118,12 @@ need_actionlint() {
   have actionlint && return
   say "Installing actionlint"
   conda_install "$dir" actionlint
+}
+
+# optimize_wasm FILE: for size once gzipped, which is smaller when similar functions stay whole and side by side.
+optimize_wasm() {
+  wasm-opt --enable-bulk-memory --enable-nontrapping-float-to-int \
+    -Oz --skip-pass=inlining-optimizing --reorder-functions-by-name --strip-producers "$1" -o "$1"
 }
 
 # need_browser NAME SETTING DEBIAN_PACKAGE

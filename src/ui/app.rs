@@ -3,15 +3,14 @@
 use leptos::prelude::*;
 
 use super::chat::{ChatScreen, OpenChat};
+use super::parts::{draw_with, screens};
 use super::route::Route;
-use super::settings::SettingsScreen;
 use super::setup::SetupNotices;
 use super::shortcuts::Shortcuts;
 use super::sidebar::Sidebar;
 use super::site::SiteNotices;
 use super::store::{Chats, StorageNotices};
-use super::widgets::{Screen, Toasts};
-use super::workflows::WorkflowsScreen;
+use super::widgets::Toasts;
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -26,9 +25,9 @@ pub fn App() -> impl IntoView {
     );
     let draw_screen = move || match screen.get() {
         Route::Chat(_) => view! { <ChatScreen /> }.into_any(),
-        Route::Playground(_) => view! { <Screen title="Playground">""</Screen> }.into_any(),
-        Route::Workflows(_) => view! { <WorkflowsScreen /> }.into_any(),
-        Route::Settings => view! { <SettingsScreen /> }.into_any(),
+        Route::Playground(_) => draw_with(screens(), |screens| (screens.playground)()),
+        Route::Workflows(_) => draw_with(screens(), |screens| (screens.workflows)()),
+        Route::Settings => draw_with(screens(), |screens| (screens.settings)()),
     };
 
     view! {

@@ -9,6 +9,7 @@ use super::attachments::{Attachments, read_attachment};
 use super::{OpenChat, images};
 use crate::chat::{Attachment, Draft, Id};
 use crate::engine::conversation::Role;
+use crate::ui::parts;
 use crate::ui::widgets::{
     Alert, Icon, IconButton, files_in, focus, is_composing, is_enter, picked_files,
 };
@@ -38,6 +39,7 @@ struct State {
 
 impl State {
     fn edit(self, change: impl FnOnce(&mut Draft)) {
+        parts::expect_talk();
         self.draft.update(change);
         self.open.chats.set_draft(self.open.id(), self.draft.get());
     }

@@ -5,9 +5,10 @@ use leptos::task::spawn_local;
 
 use super::OpenChat;
 use super::greeting::Greeting;
-use super::message::{MessageView, Row};
+use super::message::Row;
 use super::scroll::Scroll;
 use crate::chat::{Id, Window};
+use crate::ui::parts::{Talk, draw_with, talk};
 use crate::ui::store::Chats;
 use crate::ui::widgets::{Icon, IconButton};
 
@@ -44,9 +45,19 @@ pub fn Conversation(chat: Option<Id>) -> impl IntoView {
         false,
     );
     let last = Memo::new(move |_| shown.ids.read().last().copied());
-    let draw = move |id| {
-        let is_last = Memo::new(move |_| last.get() == Some(id));
-        chat.map(|chat| view! { <MessageView row=Row { open, chat, id, is_last } /> })
+    let messages = move |talk: Talk| {
+        let draw = move |id| {
+            let is_last = Memo::new(move |_| last.get() == Some(id));
+            chat.map(|chat| {
+                (talk.message)(Row {
+                    open,
+                    chat,
+                    id,
+                    is_last,
+                })
+            })
+        };
+        view! { <For each=move || shown.ids.get() key=|id| *id children=draw /> }.into_any()
     };
 
     view! {
@@ -58,7 +69,7 @@ pub fn Conversation(chat: Option<Id>) -> impl IntoView {
                     </button>
                 </Show>
                 <div class="log" role="log" aria-label="Conversation" node_ref=scroll.content>
-                    <For each=move || shown.ids.get() key=|id| *id children=draw />
+                    {chat.map(|_| draw_with(talk(), messages))}
                 </div>
             </div>
             <Show when=move || loaded.get() && last.get().is_none()>

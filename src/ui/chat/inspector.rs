@@ -5,6 +5,7 @@ use leptos::{ev, html};
 
 use super::options::Options;
 use crate::browser::storage::{preference, set_preference};
+use crate::ui::parts::{draw_with, talk};
 use crate::ui::trace::StepsPane;
 use crate::ui::widgets::{Icon, IconButton, focus, is_composing};
 
@@ -29,7 +30,7 @@ impl Pane {
         }
     }
 
-    fn view(self) -> AnyView {
+    pub fn view(self) -> AnyView {
         match self {
             Self::Options => view! { <Options /> }.into_any(),
             Self::Steps => view! { <StepsPane /> }.into_any(),
@@ -99,7 +100,7 @@ pub fn InspectorPane() -> impl IntoView {
                     <h2>{pane.title()}</h2>
                     <IconButton icon=Icon::Close label="Close" on_click=close />
                 </div>
-                <div class="inspector-body">{pane.view()}</div>
+                <div class="inspector-body">{draw_with(talk(), move |talk| (talk.pane)(pane))}</div>
             </aside>
         }
         .into_any()

@@ -20,7 +20,9 @@ use leptos::prelude::*;
 
 use composer::Composer;
 use conversation::Conversation;
-use inspector::{Inspector, InspectorPane, Pane, PaneButton};
+pub use inspector::Pane;
+use inspector::{Inspector, InspectorPane, PaneButton};
+pub use message::{MessageView, Row};
 pub use open_chat::OpenChat;
 pub use replies::{Place, Replies};
 

@@ -17,6 +17,7 @@ use crate::chat::setup::Choice;
 use crate::chat::trace::Plan;
 use crate::chat::{Header, Id, Message, Tree};
 use crate::engine::run::Event;
+use crate::ui::parts;
 use crate::ui::setup::Setup;
 use crate::ui::store::Chats;
 use crate::ui::trace::{self, Recordings};
@@ -139,7 +140,7 @@ impl Replies {
             let image = images::put_into(&mut turn, chat, places).await;
             live.progress.borrow_mut().watch_image(image);
             let _until_the_end = site::delay_updates();
-            let mut run = Abortable::new(engine.run(turn), registration);
+            let mut run = Abortable::new(parts::run(engine, turn), registration);
             while let Some(event) = run.next().await {
                 recording.record(&event);
                 live.receive(&event);

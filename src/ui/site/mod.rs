@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::widgets::composed;
+use super::parts;
 use crate::browser::site;
 use crate::chat::setup::site::{Published, SETUP_ZIP};
 use crate::engine::Error;
@@ -23,20 +23,24 @@ thread_local! {
 
 /// Call it before the setup is loaded.
 pub async fn load() {
-    let published = match site::published_setup().await {
-        Ok(zip) => zip.map_or_else(Published::default, |zip| Published::read(zip, composed)),
-        Err(why) => {
-            let cause = format!("it did not arrive ({why}). Check your connection, and reload.");
-            Published {
-                errors: vec![Error::config(cause).in_file(SETUP_ZIP)],
-                ..Published::default()
-            }
-        }
-    };
+    let published = fetch().await.unwrap_or_else(|cause| Published {
+        errors: vec![Error::config(cause).in_file(SETUP_ZIP)],
+        ..Published::default()
+    });
     if !published.site.title.is_empty() {
         document().set_title(&published.site.title);
     }
     PUBLISHED.with(|cell| _ = cell.set(Rc::new(published)));
+}
+
+async fn fetch() -> Result<Published, String> {
+    let zip = site::published_setup().await;
+    let missing = |why| format!("it did not arrive ({why}). Check your connection, and reload.");
+    let Some(zip) = zip.map_err(missing)? else {
+        return Ok(Published::default());
+    };
+    let read = parts::published_reader().await;
+    Ok(read.map_err(|cause| cause.to_string())?(zip))
 }
 
 /// What the site's owner has published. It stays the same until the page is reloaded.

@@ -1,0 +1,35 @@
+# Trunk's hook that builds the page's wasm. Trunk's own pipeline cannot split it into the parts of src/ui/parts.rs.
+source "$(dirname "$0")/tools.sh"
+
+name=tabloom-page
+out=$TRUNK_STAGING_DIR
+built=${CARGO_TARGET_DIR:-target}/$WASM/$TRUNK_PROFILE
+
+need_wasm_target
+need_wasm_bindgen
+if [ "$TRUNK_PROFILE" = debug ]; then
+  RUSTFLAGS=$DEV_RUSTFLAGS cargo build --bin $name --features ui --target $WASM
+  exec wasm-bindgen --target web --no-typescript --out-dir "$out" "$built/$name.wasm"
+fi
+
+need_wasm_split
+need_wasm_opt
+split=$built/split
+RUSTFLAGS=$RELEASE_RUSTFLAGS cargo rustc --bin $name --features split --target $WASM --release -- -C link-arg=--emit-relocs
+rm -rf "$split"
+wasm-split-cli --out-name $name "$built/$name.wasm" "$split" >/dev/null
+wasm-bindgen --target web --no-typescript --keep-lld-exports --no-demangle --out-dir "$out" "$split/$name.wasm"
+rm "$split/$name.wasm"
+optimize_wasm "$out/${name}_bg.wasm"
+
+# A part fits only the build that it came from, so a tab that an older build opened must not find it.
+parts=parts/$(cksum <"$built/$name.wasm" | cut -d ' ' -f 1)
+mkdir -p "$out/$parts"
+for part in "$split"/*.wasm; do
+  optimize_wasm "$part"
+  mv "$part" "$out/$parts"
+done
+# GitHub Pages hides a name that starts with an underscore.
+sed "s|new URL(\"./|new URL(\"./$parts/|" "$split/__wasm_split.js" >"$out/parts.js"
+sed 's|from "./__wasm_split.js"|from "./parts.js"|' "$out/$name.js" >"$split/$name.js"
+mv "$split/$name.js" "$out"

@@ -17,12 +17,6 @@ use crate::engine::state::Workspace;
 use crate::engine::template::{Scope, Template, Variable, python};
 use crate::engine::{Error, ErrorKind, Problem, Severity};
 
-/// The keys of an endpoint and its preset in the settings of memory.
-const MEMORY_CALLS: [(&str, &str); 3] = [
-    ("endpointName", "preset"),
-    ("condenseMemoriesEndpointName", "condenseMemoriesPreset"),
-    ("vectorMemoryEndpointName", "vectorMemoryPreset"),
-];
 /// The clamp's margin of 512 tokens, and as many for a prompt and a message or two.
 const LEAST_ROOM: usize = 1024;
 /// A workflow that calls itself may pass on new inputs each time.
@@ -65,30 +59,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The user's other endpoints, and those that the settings of memory name.
+    /// The user's other endpoints.
     pub fn unmentioned_files(&mut self) {
         let profile = self.profile.clone();
         let files = profile.config.files();
         for path in files.paths_under(FileKind::Endpoint.root()) {
             if path == profile.endpoint_path(stem(path)) {
                 self.endpoint(stem(path), "");
-            }
-        }
-        let folder = format!(
-            "{}{}/",
-            FileKind::Workflow.root(),
-            profile.workflow_folder()
-        );
-        let objects = files
-            .paths_under(&folder)
-            .filter_map(|path| json_file::read(files, path));
-        for settings in objects.filter(|object| !object.contains_key("nodes")) {
-            let or = |key, usual| match text(&settings, key) {
-                "" => text(&settings, usual),
-                name => name,
-            };
-            for (endpoint, preset) in MEMORY_CALLS {
-                self.endpoint(or(endpoint, "endpointName"), or(preset, "preset"));
             }
         }
     }
@@ -187,7 +164,11 @@ impl<'a> Walk<'a> {
                 .unwrap_or_default(),
         );
 
-        let mut inputs = Vec::new();
+        self.endpoint(&field("embeddingEndpointName").unwrap_or_default(), "");
+        self.settings(node);
+
+        // A chunk processor's first input is the chunk.
+        let mut inputs = Vec::from_iter((node_type == "ConversationChunkProcessor").then_some(None));
         for mention in &node.mentions {
             match &mention.of {
                 Mentioned::ReadPath(path) => self.read(path, known),
@@ -205,6 +186,15 @@ impl<'a> Walk<'a> {
         self.needs.files.extend(settings);
         for (folder, name) in Declaration::children(node, &self.profile) {
             self.call((self.profile.workflow_path(&folder, &name), inputs.clone()));
+        }
+    }
+
+    /// Notes the settings files that a memory node reads, and the endpoints in them.
+    fn settings(&mut self, node: &Node) {
+        let uses = Declaration::uses(node, &self.profile);
+        self.needs.files.extend(uses.files);
+        for used in uses.endpoints {
+            self.endpoint(&used.endpoint.1, &used.preset.unwrap_or_default().1);
         }
     }
 

@@ -83,11 +83,11 @@ impl Engine {
     }
 
     /// An engine for trying things out: it starts from this one's state, and changes none of it.
-    pub fn detached(&self) -> Result<Self> {
-        Ok(Self {
+    pub fn detached(&self) -> Self {
+        Self {
             state: Rc::new(self.state.scratch()),
             ..self.clone()
-        })
+        }
     }
 
     pub fn files(&self) -> &Files {

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::{Value, json};
 use tabloom::engine::conversation::{Message, Role};
 use tabloom::engine::run::{EventKind, Turn};
@@ -102,6 +103,7 @@ fn template() -> impl Strategy<Value = String> {
         2 => Just("{chat_user_prompt_last_five}".to_owned()),
         1 => Just("{agent1Input}".to_owned()),
         1 => Just("{custom}".to_owned()),
+        1 => Just("{current_chat_summary}".to_owned()),
         2 => "[a-z]{3}",
     ];
     vec(part, 1..3).prop_map(|parts| parts.join(" "))
@@ -123,6 +125,56 @@ fn leaf() -> impl Strategy<Value = Value> {
     })
 }
 
+fn remembering() -> impl Strategy<Value = Value> {
+    let kinds = select(&[
+        "QualityMemory",
+        "RecentMemory",
+        "FullChatSummary",
+        "chatSummarySummarizer",
+        "ChatSummaryMemoryGatheringTool",
+        "GetCurrentMemoryFromFile",
+        "GetCurrentSummaryFromFile",
+        "VectorMemorySearch",
+        "GetCurrentStateDocument",
+        "ContextCompactor",
+        "ConversationChunkProcessor",
+        "SlowButQualityRAG",
+    ]);
+    // Each type takes the fields that it knows.
+    (kinds, template()).prop_map(|(kind, text)| {
+        json!({
+            "type": kind, "endpointName": "Chat", "prompt": text, "input": "fact",
+            "ragType": "any", "ragTarget": text, "id": "log", "cursorDirectory": "cursors",
+            "workflowName": "Tool", "chunkSize": 2, "lookbackMessages": 0,
+        })
+    })
+}
+
+/// Passes that have work in a short conversation, in file or in vector mode.
+fn with_memory(case: Case, vector_mode: bool) -> Case {
+    let settings = json!({
+        "endpointName": "Chat", "prompt": "[TextChunk] [Chat_Summary] {agent1Output}",
+        "lookbackStartTurn": 1, "chunkEstimatedTokenSize": 1, "recentContextTokens": 2, "oldContextTokens": 2,
+        "useVectorForQualityMemory": vector_mode, "vectorMemoryMaxMessagesBetweenChunks": 1,
+        "vectorMemoryWorkflowName": "Facts", "useStateDocument": true, "stateDocumentWorkflowName": "Tool",
+    });
+    let fact =
+        r#"{"title": "fact", "summary": "{agent1Output}", "entities": [], "key_phrases": []}"#;
+    let facts = json!([Case::node("{agent1Input}"), {"type": "StaticResponse", "content": fact}]);
+    let tool = json!([
+        {"type": "chatSummarySummarizer", "endpointName": "Chat", "prompt": "[LATEST_MEMORIES]"},
+        Case::node("{agent1Input} {agent1Output}"),
+    ]);
+    let user = json!({
+        "discussionIdMemoryFileWorkflowSettings": "Settings", "contextCompactorSettingsFile": "Settings",
+        "chatSummaryToolWorkflow": "Tool", "recentMemoryToolWorkflow": "Tool",
+    });
+    case.file("Configs/Workflows/demo/Settings.json", settings)
+        .file("Configs/Workflows/demo/Facts.json", facts)
+        .file("Configs/Workflows/demo/Tool.json", tool)
+        .patch(USER, user)
+}
+
 fn node() -> impl Strategy<Value = Value> {
     let calling = (any::<bool>(), template(), template()).prop_map(|(branches, input, prompt)| {
         if branches {
@@ -131,7 +183,7 @@ fn node() -> impl Strategy<Value = Value> {
             json!({"type": "CustomWorkflow", "workflowName": "Child", "scoped_variables": [input], "promptOverride": prompt})
         }
     });
-    prop_oneof![5 => leaf(), 1 => calling]
+    prop_oneof![5 => leaf(), 4 => remembering(), 1 => calling]
 }
 
 /// All that a turn gave and left behind. Answers depend on the request, and so do their delays.
@@ -139,6 +191,7 @@ fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
     let case = Case::workflow(main.clone())
         .file("Configs/Workflows/demo/Child.json", child.clone())
         .patch(USER, json!({"sequentialNodes": sequential}));
+    let case = with_memory(case, seed % 2 == 0);
     let mut posts = 0;
     case.host.answer_with(move |call| {
         let hash = xxh64(call.body.to_string().as_bytes(), seed);
@@ -155,7 +208,11 @@ fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
     };
     let engine = case.engine();
     let turn = Turn {
-        messages: vec![picture],
+        messages: ["One.", "Two.", "Three."]
+            .map(|text| Message::new(Role::User, text))
+            .into_iter()
+            .chain([picture])
+            .collect(),
         discussion_id: Some("one".to_owned()),
         ..Turn::default()
     };
@@ -167,7 +224,19 @@ fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
     let reply = outcome(&events).ok();
     // What a failure cancels may have finished already, so only its lasting effects are compared.
     let outputs = reply.as_ref().map(|_| Value::from_iter(outputs));
-    json!({"reply": reply, "outputs": outputs, "files": json!(engine.export_state())["workspace"]})
+    let state = json!(engine.export_state());
+    let stores = [
+        "memories",
+        "summary",
+        "vectors",
+        "document",
+        "compaction",
+        "cursors",
+    ];
+    let memory = reply
+        .as_ref()
+        .map(|_| stores.map(|store| &state["discussions"]["one"][store]));
+    json!({"reply": reply, "outputs": outputs, "files": state["workspace"], "memory": memory})
 }
 
 proptest! {
@@ -176,7 +245,7 @@ proptest! {
     #[test]
     fn overlapped_and_one_by_one_runs_agree(
         mut nodes in vec(node(), 2..8),
-        child in vec(leaf(), 1..4),
+        child in vec(prop_oneof![2 => leaf(), 1 => remembering()], 1..4),
         custom in template(),
         responder in 0..12_usize,
         seed in any::<u64>(),

@@ -109,10 +109,7 @@ impl Trial {
 
     /// Sends what the preview shows, and changes no discussion's state. Dropping it cancels.
     pub async fn run(&self, on_progress: &mut dyn FnMut(&Outcome)) -> Outcome {
-        let mut run = match self.engine.detached() {
-            Ok(engine) => engine.run(self.turn.clone()),
-            Err(error) => return Outcome::failed(error),
-        };
+        let mut run = self.engine.detached().run(self.turn.clone());
         let mut outcome = Outcome::default();
         while let Some(event) = run.next().await {
             outcome.apply(event, &self.path);

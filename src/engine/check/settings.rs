@@ -13,8 +13,14 @@ impl Checker<'_> {
             self.problems.add(Severity::Warning, warning);
         }
         for used in uses.endpoints {
-            let error = self.check_use(&used).err();
-            self.problems.errors(error.map(|e| e.in_file(&used.file)));
+            // Without vectors, a search goes by keywords.
+            let severity = used
+                .preset
+                .as_ref()
+                .map_or(Severity::Warning, |_| Severity::Error);
+            if let Err(error) = self.check_use(&used) {
+                self.problems.add(severity, error.in_file(&used.file));
+            }
         }
     }
 

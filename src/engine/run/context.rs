@@ -8,7 +8,6 @@ use super::{Event, EventKind, NodePath, Replay};
 use crate::engine::config::Profile;
 use crate::engine::conversation::Clock;
 use crate::engine::llm::{Reply, Tools};
-use crate::engine::nodes::Shared;
 use crate::engine::state::Discussion;
 use crate::engine::{Engine, Error, ErrorKind, Host, Result, limits};
 
@@ -48,8 +47,6 @@ pub(super) struct RunContext {
     pub reply: RefCell<ReplyState>,
     pub nodes_run: Cell<usize>,
     pub is_rebuild: bool,
-    /// The stores that its nodes have set to work on.
-    pub memory_written: Cell<Shared>,
 }
 
 #[derive(Default)]

@@ -33,7 +33,11 @@ impl NodeRun {
     pub async fn embed(&self, name: &str, texts: &[&str]) -> Result<Vec<Embedding>> {
         let texts = if self.is_dry() { &[] } else { texts };
         let vectors = self.run().engine.client.embed(self.profile(), name, texts);
-        Ok(vectors.await?.into_iter().map(Embedding::new).collect())
+        Ok(Box::pin(vectors)
+            .await?
+            .into_iter()
+            .map(Embedding::new)
+            .collect())
     }
 
     /// Holds the lock until this node's workflow ends. False if it is held already.

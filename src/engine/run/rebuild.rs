@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::NodeRun;
-use super::context::RunContext;
 use super::frame::Frame;
 use crate::engine::memory::Rebuild;
 use crate::engine::nodes::{Declaration, Shared};
@@ -34,8 +33,7 @@ impl Rebuilding {
             Rebuild::Summary => Shared::SUMMARY,
             Rebuild::Everything => REBUILT,
         };
-        let copy = Rc::new(original.scratch());
-        copy.take_from(&Discussion::default(), stores);
+        let copy = Rc::new(original.scratch_without(stores));
         Ok(Self {
             stores,
             copy,
@@ -44,16 +42,14 @@ impl Rebuilding {
         })
     }
 
-    /// Keeps the stores that the run's nodes have worked on. The others stay as they were.
-    pub async fn finish(self, run: &RunContext) -> Result<()> {
-        let written = run.memory_written.get() & self.claim.stores;
+    /// Keeps the stores that the run's nodes have written. The others stay as they were.
+    pub async fn finish(self, engine: &Engine) -> Result<()> {
+        let written = self.copy.changed_stores() & self.claim.stores;
         if !written.intersects(self.stores) {
             return Err(nothing_to_rebuild());
         }
         self.original.take_from(&self.copy, written);
-        self.original
-            .save(written, run.engine.store.as_deref())
-            .await
+        self.original.save(written, engine.store.as_deref()).await
     }
 }
 
@@ -76,7 +72,7 @@ pub(super) async fn run_writers(frame: &Rc<Frame>) -> Result<String> {
 }
 
 fn nothing_to_rebuild() -> Error {
-    let cause = "this workflow makes no such memory of this conversation, so nothing was \
+    let cause = "this workflow made no such memory of this conversation, so nothing was \
                  changed. Choose a workflow with memory nodes, or chat for longer.";
     Error::new(ErrorKind::Request, cause)
 }

@@ -1,4 +1,6 @@
 //! How a node writes to memory: it claims the stores, changes them, and saves what belongs together.
+//!
+//! The storage futures are boxed, since nested workflows would hold a copy on the stack at each level.
 
 use super::NodeRun;
 use crate::engine::nodes::{Declaration, Shared};
@@ -9,16 +11,17 @@ impl NodeRun {
     ///
     /// The claim lasts until the node ends, and what has changed is saved then.
     pub async fn claim_memory(&self, discussion: &Discussion) {
-        let declaration = Declaration::of(self.node(), &self.frame.workflow, self.profile());
-        let stores = declaration.access.writes & Shared::MEMORY;
-        let run = self.run();
-        run.memory_written.set(run.memory_written.get() | stores);
         // A claim further out covers all that is written inside it.
-        let claim = if self.claimed().is_empty() {
-            discussion.claim(stores, run.engine.store.as_deref()).await
+        let (stores, store) = if self.claimed().is_empty() {
+            let declaration = Declaration::of(self.node(), &self.frame.workflow, self.profile());
+            (
+                declaration.access.writes & Shared::MEMORY,
+                self.run().engine.store.as_deref(),
+            )
         } else {
-            discussion.claim(Shared::empty(), None).await
+            (Shared::empty(), None)
         };
+        let claim = Box::pin(discussion.claim(stores, store)).await;
         self.claim.get_or_init(|| claim);
     }
 
@@ -26,7 +29,7 @@ impl NodeRun {
     pub async fn save_memory(&self) {
         let store = self.run().engine.store.as_deref();
         if let Some(discussion) = self.discussion().filter(|_| self.claim.get().is_some())
-            && let Err(error) = discussion.save(self.claimed(), store).await
+            && let Err(error) = Box::pin(discussion.save(self.claimed(), store)).await
         {
             self.warn(error.to_string());
         }

@@ -58,7 +58,6 @@ async fn try_turn(mut engine: Engine, mut turn: Turn, events: &Events) -> Result
         reply: Default::default(),
         nodes_run: Default::default(),
         is_rebuild: rebuilding.is_some(),
-        memory_written: Default::default(),
     });
     let setting = Setting {
         inputs: turn.inputs,
@@ -83,7 +82,7 @@ async fn run_target(
     };
     let output = schedule::run_workflow(run, workflow, setting).await?;
     if let Some(rebuilding) = rebuilding {
-        rebuilding.finish(run).await?;
+        rebuilding.finish(&run.engine).await?;
     }
     // A silent workflow has not replied yet.
     run.give_reply(&NodePath::default(), &output);

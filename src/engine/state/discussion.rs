@@ -57,6 +57,24 @@ impl Discussion {
         }
     }
 
+    /// A scratch copy in which these stores are empty, and nothing counts as changed.
+    pub(crate) fn scratch_without(&self, stores: Shared) -> Self {
+        let copy = self.scratch();
+        for Part { guard, record, .. } in copy.parts() {
+            if stores.intersects(guard) {
+                record.clear();
+            }
+            record.status().settle();
+        }
+        copy
+    }
+
+    pub(crate) fn changed_stores(&self) -> Shared {
+        let parts = self.parts().into_iter();
+        let changed = parts.filter(|part| part.record.status().needs_saving());
+        changed.map(|part| part.guard).collect()
+    }
+
     /// The file memories, for a node. Reading them opens them for good.
     pub(crate) fn open_file_memories(&self) -> Rc<FileMemories> {
         if !*self.opened.get() {

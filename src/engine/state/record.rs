@@ -35,6 +35,11 @@ impl Status {
         self.changes != self.saved_changes && !self.is_unreadable.get()
     }
 
+    /// The value counts as saved.
+    pub fn settle(&self) {
+        self.saved_changes.set(self.changes.get());
+    }
+
     fn count_change(&self) {
         self.changes.set(self.changes.get() + 1);
     }

@@ -135,7 +135,7 @@ impl Discussion {
                 Some(text) => record.set_from_text(&text)?,
                 None => record.clear(),
             }
-            status.saved_changes.set(status.changes.get());
+            status.settle();
             status.revision.set(revision);
         }
         Ok(())

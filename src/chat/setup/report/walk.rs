@@ -164,11 +164,12 @@ impl<'a> Walk<'a> {
                 .unwrap_or_default(),
         );
 
-        self.endpoint(&field("embeddingEndpointName").unwrap_or_default(), "");
+        self.embedder(&field("embeddingEndpointName").unwrap_or_default());
         self.settings(node);
 
         // A chunk processor's first input is the chunk.
-        let mut inputs = Vec::from_iter((node_type == "ConversationChunkProcessor").then_some(None));
+        let mut inputs =
+            Vec::from_iter((node_type == "ConversationChunkProcessor").then_some(None));
         for mention in &node.mentions {
             match &mention.of {
                 Mentioned::ReadPath(path) => self.read(path, known),
@@ -194,7 +195,18 @@ impl<'a> Walk<'a> {
         let uses = Declaration::uses(node, &self.profile);
         self.needs.files.extend(uses.files);
         for used in uses.endpoints {
-            self.endpoint(&used.endpoint.1, &used.preset.unwrap_or_default().1);
+            let (_, name) = &used.endpoint;
+            match &used.preset {
+                Some((_, preset)) => drop(self.endpoint(name, preset)),
+                None => self.embedder(name),
+            }
+        }
+    }
+
+    /// One that is missing is left to the checks, since a chat model cannot stand in for it.
+    fn embedder(&mut self, name: &str) {
+        if self.profile.endpoint(name).is_ok() {
+            self.endpoint(name, "");
         }
     }
 

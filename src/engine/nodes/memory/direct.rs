@@ -109,7 +109,8 @@ impl Model<'_> {
                 })
             },
         };
-        Ok(node.call(call).await?.text)
+        // Boxed, since passes nest and this future is large.
+        Ok(Box::pin(node.call(call)).await?.text)
     }
 
     fn placed(self, error: Error) -> Error {

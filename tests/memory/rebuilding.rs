@@ -1,0 +1,102 @@
+use serde_json::json;
+use tabloom::engine::Engine;
+use tabloom::engine::memory::{EntryId, Rebuild};
+use tabloom::engine::run::Turn;
+
+use crate::store::Shelf;
+use crate::support::{Case, Reply};
+use crate::*;
+
+fn rebuild(case: &Case, engine: &Engine, words: &str, what: Rebuild) -> Result<String, String> {
+    let turn = Turn {
+        rebuild: Some(what),
+        ..turn(words)
+    };
+    outcome(&run(case, engine, turn))
+}
+
+#[test]
+fn everything_is_made_afresh_from_the_current_branch() {
+    let expected = [
+        (
+            long_chat(),
+            ["sum note Porto+note June", "note Porto", "note June"],
+        ),
+        (recalling(), ["- Porto- June", "Porto", "June"]),
+    ];
+    for (case, expected) in expected {
+        let shelf = Shelf::new();
+        let engine = shelf.tab(&case);
+        say(&case, &engine, "Porto May Ines");
+        shelf.writes.take();
+        assert_eq!(
+            rebuild(&case, &engine, "Porto June Ines", Rebuild::Everything).unwrap(),
+            ""
+        );
+        assert_eq!(texts(&case, &shelf.tab(&case)), expected);
+        assert_eq!(shelf.writes.take().len(), 1);
+    }
+}
+
+#[test]
+fn the_summary_is_made_afresh_from_corrected_memories_however_few() {
+    let mut patient = summarizer();
+    patient["minMemoriesPerSummary"] = 3.into();
+    let case = remembering(json!([{"type": "QualityMemory"}, patient]));
+    let engine = case.engine();
+    say(&case, &engine, "Porto May Ines");
+    let edit = engine.edit_memory("trip", EntryId::File(2), Some("June"));
+    case.host.block_on(edit).unwrap();
+    rebuild(&case, &engine, "Porto May Ines", Rebuild::Summary).unwrap();
+    assert_eq!(
+        texts(&case, &engine),
+        ["sum note Porto+June", "note Porto", "June"]
+    );
+}
+
+#[test]
+fn only_the_writers_of_memory_run_and_the_nodes_that_feed_them() {
+    let save = json!({"type": "SaveCustomFile", "filepath": "log.txt", "content": "ran"});
+    let case = remembering(json!([
+        {"type": "CustomWorkflow", "workflowName": "Persona"},
+        {"endpointName": "Chat", "prompt": "reply", "returnToUser": true},
+        save,
+        {"type": "CustomWorkflow", "workflowName": "Child", "scoped_variables": ["{agent1Output}"]},
+    ]))
+    .file(
+        "Configs/Workflows/demo/Persona.json",
+        json!([Case::node("Vera")]),
+    )
+    .file(
+        "Configs/Workflows/demo/Child.json",
+        json!([{"type": "QualityMemory"}, Case::node("aside")]),
+    )
+    .patch(SETTINGS, json!({"prompt": "{agent1Input}: [TextChunk]"}));
+    let engine = case.engine();
+    rebuild(&case, &engine, "Porto May Ines", Rebuild::Everything).unwrap();
+    assert_eq!(case.host.prompts(), ["Vera", "Vera: Porto", "Vera: May"]);
+    assert_eq!(json!(engine.export_state())["workspace"], json!({}));
+}
+
+#[test]
+fn a_rebuild_that_fails_or_has_nothing_to_do_loses_nothing() {
+    let case = long_chat();
+    let engine = case.engine();
+    say(&case, &engine, "Porto May Ines");
+    let before = texts(&case, &engine);
+    case.host
+        .answer_with(|call| match call.prompt().starts_with("sum") {
+            true => Reply::from(json!({"status": 400})),
+            false => Reply::from("new"),
+        });
+    let forgetful = engine.with_files(remembering(json!([Case::node("reply")])).files);
+    for (engine, words, cause) in [
+        (&engine, "Porto June Ines", "400"),
+        (&engine, "Porto", "nothing was changed"),
+        (&forgetful, "Porto June Ines", "nothing was changed"),
+    ] {
+        let error = rebuild(&case, engine, words, Rebuild::Everything).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!(texts(&case, engine), before);
+    }
+}

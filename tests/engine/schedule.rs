@@ -191,7 +191,7 @@ fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
     let case = Case::workflow(main.clone())
         .file("Configs/Workflows/demo/Child.json", child.clone())
         .patch(USER, json!({"sequentialNodes": sequential}));
-    let case = with_memory(case, seed % 2 == 0);
+    let case = with_memory(case, seed.is_multiple_of(2));
     let mut posts = 0;
     case.host.answer_with(move |call| {
         let hash = xxh64(call.body.to_string().as_bytes(), seed);

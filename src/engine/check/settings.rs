@@ -26,10 +26,6 @@ impl Checker<'_> {
 
     fn check_use(&mut self, used: &EndpointUse) -> Result<()> {
         let (field, name) = &used.endpoint;
-        // Such a name has the variables of the calling workflow.
-        if name.contains('{') {
-            return Ok(());
-        }
         self.check_endpoint(name);
         let Some((preset_field, preset)) = &used.preset else {
             return self
@@ -39,7 +35,7 @@ impl Checker<'_> {
                 .map_err(|e| e.in_field(field));
         };
         let backend = EndpointUse::resolve(&self.profile, name).map_err(|e| e.in_field(field))?;
-        if preset.is_empty() || preset.contains('{') {
+        if preset.is_empty() {
             return Ok(());
         }
         self.preset(&backend, preset)

@@ -48,8 +48,11 @@ pub fn split_keywords(input: &str) -> Vec<&str> {
 impl<'a> Search<'a> {
     /// Best first.
     pub fn results(&self) -> Vec<&'a VectorMemory> {
-        let semantic = self.meaning.iter().map(|m| (self.by_meaning(m), m.hybrid));
-        let mut found = match semantic.last().filter(|(found, _)| !found.is_empty()) {
+        let semantic = self
+            .meaning
+            .as_ref()
+            .map(|m| (self.by_meaning(m), m.hybrid));
+        let mut found = match semantic.filter(|(found, _)| !found.is_empty()) {
             Some((found, true)) => self.fuse([self.by_keywords(&self.keywords), found]),
             Some((found, false)) => found,
             None => self.by_keywords(&self.keywords),

@@ -89,7 +89,11 @@ impl Model<'_> {
     }
 
     async fn call(self, node: &NodeRun, wording: Wording<'_>) -> Result<String> {
-        let (endpoint, preset) = (node.resolve(self.endpoint.1), node.resolve(self.preset.1));
+        // Names in a settings file take no variables.
+        let [endpoint, preset] = [self.endpoint.1, self.preset.1].map(|name| match self.file {
+            Some(_) => name.as_written().to_owned(),
+            None => node.resolve(name),
+        });
         EndpointUse::resolve(node.profile(), &endpoint).map_err(|error| self.placed(error))?;
         let call = Call {
             endpoint: &endpoint,

@@ -65,5 +65,5 @@ function licenceTexts({ folder, authors = [] }) {
   const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile() && LICENCE_FILE.test(entry.name));
   const texts = files.map(({ name }) => readFileSync(join(folder, name), 'utf8').trim());
   const by = authors.length > 0 ? ` Its authors: ${authors.join(', ')}.` : '';
-  return texts.length > 0 ? texts : [`This package names its licence and ships no text of it.${by}`];
+  return texts.length > 0 ? texts : [`These ship no licence file. The terms are the standard ones of the licence named, given elsewhere in this file.${by}`];
 }

@@ -26,7 +26,7 @@ pub fn start() {
     settings::restore_theme();
     wasm_bindgen_futures::spawn_local(async {
         site::load().await;
-        setup::Setup::load(site::published().files.clone()).await;
+        setup::Setup::load(site::published().edits.clone()).await;
         leptos::mount::mount_to_body(app::App);
     });
 }

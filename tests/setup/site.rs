@@ -93,7 +93,7 @@ fn receive(export: &Export) -> Published {
 
 /// A visitor who has connected one server.
 fn visitor(published: Published) -> Edits {
-    let mut edits = Edits::over(published.files);
+    let mut edits = published.edits;
     edits.edit(|files| servers::connect(files, server("Mine", 9002, "Open-AI-API", 4096)));
     edits
 }
@@ -166,7 +166,7 @@ fn one_connection_fills_every_endpoint() {
         let published = receive(&export);
         assert_eq!(published.errors, []);
         assert_eq!(published.choice.as_ref().unwrap().label, "ada");
-        let unconnected = Edits::over(published.files.clone()).files();
+        let unconnected = published.edits.files();
         assert_eq!(servers::all(&unconnected), []);
 
         let calls = run(&visitor(published).files(), "ada", hello());
@@ -200,7 +200,7 @@ fn reply_limits_follow_the_visitors_model() {
 #[test]
 fn a_newer_setup_updates_its_own_files_and_leaves_the_visitors() {
     let child = "Configs/Workflows/ada/Child.json";
-    let mut edits = Edits::over(receive(&publish(&owned(), "ada")).files);
+    let mut edits = receive(&publish(&owned(), "ada")).edits;
     let mut stored = Vec::new();
     for (name, api_type) in [("First", "KoboldCpp"), ("Second", "Open-AI-API")] {
         let mut mine = server(name, 9000 + name.len() as u16, api_type, 8192);
@@ -225,7 +225,7 @@ fn a_newer_setup_updates_its_own_files_and_leaves_the_visitors() {
             ),
         ],
     );
-    let mut later = Edits::over(receive(&publish(&newer, "ada")).files);
+    let mut later = receive(&publish(&newer, "ada")).edits;
     later.extend(stored);
     let files = later.files();
     assert_eq!(json_at(&files, WRITER)["note"], "newer");

@@ -26,7 +26,7 @@ self.addEventListener('fetch', (event) => {
   } else if (url === setupUrl) {
     const renewal = renewSetup();
     event.waitUntil(renewal.catch(() => {}));
-    event.respondWith(setup(renewal));
+    event.respondWith(setup(renewal).catch(() => renewal));
   }
 });
 

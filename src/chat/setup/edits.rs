@@ -31,14 +31,19 @@ pub struct Change {
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     published: Files,
+    /// A pointer, so that a page with nothing published need not download the code behind it.
+    fill: Option<fn(&mut Files, &Server)>,
     changed: BTreeMap<String, Option<Arc<str>>>,
 }
 
 impl Edits {
     /// No edits yet, on a site that publishes these files.
-    pub fn over(published: Files) -> Self {
-        let changed = BTreeMap::new();
-        Self { published, changed }
+    pub(super) fn over(published: Files) -> Self {
+        Self {
+            published,
+            fill: Some(site::fill),
+            changed: BTreeMap::new(),
+        }
     }
 
     /// The whole setup.
@@ -60,8 +65,8 @@ impl Edits {
         for (path, text) in self.published.iter() {
             base.insert(path, text.clone());
         }
-        if let Some(server) = mine.as_ref().filter(|_| self.published != Files::default()) {
-            site::fill(&mut base, server);
+        if let Some((fill, server)) = self.fill.zip(mine.as_ref()) {
+            fill(&mut base, server);
         }
         samples::fit(&mut base, mine.unwrap_or_default().reply_limit());
         base

@@ -37,9 +37,9 @@ thread_local! {
 
 impl Setup {
     /// Call it before anything is drawn, so that the signals belong to no component.
-    pub async fn load(published: Files) {
+    pub async fn load(published: Edits) {
         let setup = Self::get();
-        setup.edits.set_value(Edits::over(published));
+        setup.edits.set_value(published);
         OTHER_TABS.with(|_| {});
         let records = setup.records.list(Table::Setup).await.into_iter();
         setup.take_in(records.map(|(path, text)| (path, Some(text))).collect());

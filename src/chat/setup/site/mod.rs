@@ -102,8 +102,8 @@ fn is_sample(choice: &Choice) -> bool {
 /// What a visitor gets of the zip beside the page. A fault spoils only the part that it is in.
 #[derive(Clone, Debug, Default)]
 pub struct Published {
-    /// They name none of the owner's servers.
-    pub files: Files,
+    /// The setup of a new visitor, which names none of the owner's servers.
+    pub edits: Edits,
     pub site: Site,
     /// The workflow to land in. None if nothing is published.
     pub choice: Option<Choice>,
@@ -131,13 +131,14 @@ impl Published {
         endpoints::unplug(&mut files);
         let site = Site::read(&files).map_err(|error| errors.push(error));
         let site = site.unwrap_or_default();
-        let whole = Edits::over(files.clone()).files();
+        let edits = Edits::over(files);
+        let whole = edits.files();
         let choice = site.choice(&whole).or_else(|error| {
             errors.push(error);
             Site::default().choice(&whole)
         });
         Self {
-            files,
+            edits,
             site,
             choice: choice.ok(),
             errors,

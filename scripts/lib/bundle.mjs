@@ -1,6 +1,6 @@
 // Completes the folder that Trunk has put the wasm in. www/site/files.ts describes the list that it ends with.
 import { createHash } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { zipSync } from 'fflate';
@@ -15,7 +15,8 @@ const define = { MODEL: JSON.stringify(model), OFFLINE: String(process.env.TABLO
 await Promise.all([build({ ...firstVisit, define }), build(lazyModules)]);
 for (const { path, source } of assets) cpSync(source, join(outdir, path), { recursive: true });
 // An empty one, so that a site with no setup of its own is not asked for a file that it lacks.
-writeFileSync(join(outdir, 'tabloom-setup.zip'), zipSync({}));
+const setup = join(outdir, 'tabloom-setup.zip');
+if (!existsSync(setup)) writeFileSync(setup, zipSync({}));
 
 const paths = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).map((path) => path.replaceAll('\\', '/'));
 const kept = paths.filter((path) => statSync(join(outdir, path)).isFile() && !UNLISTED.includes(path) && path !== model?.path).sort().map(describe);

@@ -13,7 +13,7 @@ const RUST = "The wasm also holds parts of Rust's standard library (MIT OR Apach
 const LLAMA_CPP = 'The files in lazy/wllama/ are builds of llama.cpp (MIT), copyright the ggml authors, made with Emscripten (MIT).';
 
 if (process.argv[2] === '--pkg') write('pkg', [RUST], crates('bindings'));
-else write(outdir, [RUST, LLAMA_CPP], [...crates('ui'), ...(await npmPackages())]);
+else write(outdir, [RUST, LLAMA_CPP], [...crates('split'), ...(await npmPackages())]);
 
 /**
  * @param {string} feature

@@ -44,6 +44,9 @@ test('from a bad reply to a saved fix, with no second call for what the fix does
   await checkAccessibility(page);
 
   await button(page, 'Change template').click();
+  await textbox(page, 'prompt').fill('');
+  await textbox(page, 'prompt').pressSequentially('{agent');
+  await page.getByRole('option').getByText('Echo: Facts on Oslo').waitFor();
   await textbox(page, 'prompt').fill('Plan well: {agent1Output}');
   await part(page, 'The prompt will be').getByText('Plan well: Echo: Facts on Oslo').waitFor();
   await checkAccessibility(page);

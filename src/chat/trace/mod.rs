@@ -11,6 +11,8 @@ mod step;
 pub mod stored;
 mod timeline;
 
+use std::sync::Arc;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -121,22 +123,34 @@ impl Trace {
         failed.or_else(replier).or(self.steps.last())
     }
 
-    /// A step's node with the values that it had. `turn` brings the conversation.
-    pub fn opening(&self, step: &Step, turn: Turn) -> Opening {
-        let number = step.path.number().unwrap_or_default();
-        let output = |number| {
+    /// The name and the value of each output and input that a step could use.
+    pub fn agent_variables(&self, step: &Step) -> Vec<(String, Arc<str>)> {
+        let outputs = self.outputs_before(step);
+        let outputs = outputs.map(|(number, text)| (format!("agent{number}Output"), text));
+        let inputs = (1..).zip(&step.node.inputs);
+        let inputs = inputs.map(|(number, text)| (format!("agent{number}Input"), text.clone()));
+        outputs.chain(inputs).collect()
+    }
+
+    /// By the number of their nodes in the step's workflow.
+    fn outputs_before(&self, step: &Step) -> impl Iterator<Item = (usize, Arc<str>)> {
+        (1..step.path.number().unwrap_or_default()).filter_map(|number| {
             let earlier = self.step(&step.path.sibling(number)?)?;
             earlier
                 .has_output()
                 .then(|| (number, earlier.output.clone()))
-        };
+        })
+    }
+
+    /// A step's node with the values that it had. `turn` brings the conversation.
+    pub fn opening(&self, step: &Step, turn: Turn) -> Opening {
         Opening {
             user: self.workflow.user.clone(),
             file: step.node.file.clone(),
-            number,
+            number: step.path.number().unwrap_or_default(),
             values: Some(RealValues {
                 messages: turn.messages,
-                outputs: (1..number).filter_map(output).collect(),
+                outputs: self.outputs_before(step).collect(),
                 inputs: step.node.inputs.clone(),
                 now: self.clock(),
                 discussion_id: turn.discussion_id,

@@ -6,10 +6,11 @@ use leptos::task::spawn_local;
 use super::detail::section;
 use super::pane::Shown;
 use crate::chat::trace::{Change, Plan, Step, TemplateField};
+use crate::engine::run::variables::built_in;
 use crate::engine::template::Filled;
 use crate::engine::{Error, Problem, Result, Severity};
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Alert, CodeEditor, Icon, Language, focus};
+use crate::ui::widgets::{Alert, CodeEditor, Completion, Icon, Language, focus};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
@@ -105,7 +106,29 @@ fn output_editor(output: RwSignal<String>) -> AnyView {
         .into_any()
 }
 
-fn template_editors(Form { fields, .. }: Form) -> AnyView {
+fn completions(form: Form) -> Vec<Completion> {
+    const LONGEST_VALUE: usize = 60;
+    let known = form
+        .shown
+        .trace
+        .read_untracked()
+        .agent_variables(&form.step.read_value());
+    let known = known.into_iter().map(|(name, value)| {
+        (
+            name,
+            value.chars().take(LONGEST_VALUE).collect(),
+            String::new(),
+        )
+    });
+    let others = built_in()
+        .into_iter()
+        .map(|(name, help)| (name, String::new(), help));
+    let completion = |(name, detail, help)| Completion { name, detail, help };
+    known.chain(others).map(completion).collect()
+}
+
+fn template_editors(form: Form) -> AnyView {
+    let (fields, completions) = (form.fields, Signal::derive(move || completions(form)));
     let editor = move |(at, first): (usize, TemplateField)| {
         let field = move || fields.read().get(at).cloned();
         let value = Signal::derive(move || field().map(|it| it.fix.after).unwrap_or_default());
@@ -125,7 +148,7 @@ fn template_editors(Form { fields, .. }: Form) -> AnyView {
         view! {
             <div class="field">
                 <span class="mono">{key.clone()}</span>
-                <CodeEditor label=key value on_change language problems />
+                <CodeEditor label=key value on_change language completions problems />
             </div>
         }
     };

@@ -1,12 +1,12 @@
-/* global document */
+// Takes the README's picture, for scripts/screenshot.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { launch } from '../../tests/browser/support/chromium.mjs';
-import { ask, button, connect, messages } from '../../tests/browser/support/page.mjs';
-import { ROOT } from '../../tests/browser/support/servers.mjs';
-import { Session } from '../../tests/browser/support/session.mjs';
-import { chooseWorkflow } from '../../tests/browser/support/setup.mjs';
-import { HeldReply } from '../../tests/mock/held-reply.mjs';
+import { launch } from './support/chromium.mjs';
+import { ask, button, connect, messages } from './support/page.mjs';
+import { ROOT } from './support/servers.mjs';
+import { Session } from './support/session.mjs';
+import { chooseWorkflow } from './support/setup.mjs';
+import { HeldReply } from '../mock/held-reply.mjs';
 
 const QUESTION = 'Our nightly report takes four hours in Python. Should we rewrite it in Rust?';
 

@@ -1,14 +1,15 @@
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, DARK, eventually, messages, PHONE, send, test, textbox } from './support/index.mjs';
 import { chooseWorkflow, exportSetup, file, importFiles } from './support/setup.mjs';
-import { backUp, openChat, restore, tableKeys } from './support/store.mjs';
+import { backUp, openChat, restore } from './support/store.mjs';
+import { keysIn } from './support/tables.mjs';
 
 const node = (title, prompt, more) => ({ title, type: 'Standard', endpointName: 'My model', preset: 'My model', prompt, ...more });
 const steps = (page) => page.getByRole('region', { name: 'Steps', exact: true });
 const item = (page, name) => steps(page).getByRole('listitem', { name, exact: true });
 const titles = (page) => steps(page).getByRole('listitem').evaluateAll((items) => items.map((it) => it.ariaLabel));
 const part = (page, heading) => steps(page).locator('details', { has: page.getByText(heading, { exact: true }) }).locator('pre');
-const storedTraces = (page, count) => eventually(async () => assert.equal((await tableKeys(page, 'traces')).length, count));
+const storedTraces = (page, count) => eventually(async () => assert.equal((await keysIn(page, 'traces')).length, count));
 const lastPrompt = (call) => call.body.messages.at(-1).content;
 
 /** Opens a chat on the first of these workflows. */
@@ -179,7 +180,7 @@ test('old traces are pruned by size, and their replies stay', async ({ page, moc
   await ask(page, 'Old');
   await storedTraces(page, 1);
   // A key ends in the size of its trace.
-  const [key] = await tableKeys(page, 'traces');
+  const [key] = await keysIn(page, 'traces');
   await restore(page, (await backUp(page)).replace(key, key.replace(/\d+$/, '60000000')));
   await storedTraces(page, 2);
   await openChat(page, 'Old');

@@ -65,8 +65,18 @@ pub fn after_known<'a, 'm>(
     settled.get(start..).unwrap_or_default()
 }
 
+/// The `new` messages as chunks, once they have `size` tokens or number `count`. Until then, none.
+pub fn due(conversation: &Conversation, new: &[&Message], size: usize, count: usize) -> Vec<Chunk> {
+    let new = Chunk::each(conversation, new);
+    if new.len() >= count || estimate(&join(&new)) >= size {
+        cut(&new, size)
+    } else {
+        Vec::new()
+    }
+}
+
 /// Joins messages into chunks of up to 80% of `size`, filled from the newest back. Oldest first.
-pub fn cut(messages: &[Chunk], size: usize) -> Vec<Chunk> {
+fn cut(messages: &[Chunk], size: usize) -> Vec<Chunk> {
     let (mut chunks, mut rest) = (Vec::new(), messages);
     while let [.., last] = rest {
         let mut sum = 0;

@@ -7,7 +7,6 @@ use super::direct::{Model, Prompts};
 use super::settings::{PassSettings, Writer};
 use super::{NO_EARLIER, NO_SUMMARY, PASS_SEPARATOR, join_or, run_named, summary_or};
 use crate::engine::Result;
-use crate::engine::conversation::estimate;
 use crate::engine::memory::chunks::{self, Chunk, newest};
 use crate::engine::nodes::{Declaration, Shared, VariableSettings};
 use crate::engine::run::NodeRun;
@@ -53,7 +52,6 @@ pub async fn run(node: &NodeRun, discussion: &Discussion, settings: &PassSetting
     Ok(())
 }
 
-/// None until enough is new.
 fn due_chunks(
     node: &NodeRun,
     discussion: &Discussion,
@@ -64,13 +62,8 @@ fn due_chunks(
     let conversation = node.conversation();
     let messages = chunks::without_system(&conversation);
     let new = chunks::after_known(&messages, general.held_back, &|a| anchors.contains(&a));
-    let new = Chunk::each(&conversation, new);
-    let size = general.level.scale(general.size);
-    if estimate(&chunks::join(&new)) >= size || was_open && new.len() >= general.count {
-        chunks::cut(&new, size)
-    } else {
-        Vec::new()
-    }
+    let count = if was_open { general.count } else { usize::MAX };
+    chunks::due(&conversation, new, general.level.scale(general.size), count)
 }
 
 async fn condense(

@@ -2,7 +2,6 @@
 
 use super::run_named;
 use super::settings::PassSettings;
-use crate::engine::conversation::estimate;
 use crate::engine::memory::chunks::{self, Chunk, newest, without_newest};
 use crate::engine::memory::read_facts;
 use crate::engine::nodes::{Declaration, EndpointUse, Shared};
@@ -74,19 +73,13 @@ pub async fn run(node: &NodeRun, discussion: &Discussion, settings: &PassSetting
     Ok(())
 }
 
-/// None until enough is new.
 fn due_chunks(node: &NodeRun, discussion: &Discussion, settings: &PassSettings) -> Vec<Chunk> {
     let conversation = node.conversation();
     let messages = chunks::without_system(&conversation);
     let settled = without_newest(&messages, settings.general.held_back);
     let new = discussion.vector_memories.get().new_messages(settled);
-    let new = Chunk::each(&conversation, new);
     let size = settings.general.level.scale(settings.vector.size);
-    if estimate(&chunks::join(&new)) >= size || new.len() >= settings.vector.count {
-        chunks::cut(&new, size)
-    } else {
-        Vec::new()
-    }
+    chunks::due(&conversation, new, size, settings.vector.count)
 }
 
 async fn embed(

@@ -23,7 +23,11 @@ pub struct Header {
     /// Set while its deletion can be undone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deleted_at: Option<i64>,
+    /// Names its memory. A chat that carries on another's has the same one.
     pub discussion_id: String,
+    /// The discussions that it has run in since a `[DiscussionId]` tag first named another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub later_discussions: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub workflow: WorkflowChoice,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -86,11 +90,47 @@ impl Header {
         if !self.title.is_empty() {
             return;
         }
-        let line = text.trim_start().lines().next().unwrap_or_default();
+        let tagged = text.trim_start().strip_prefix("[DiscussionId]");
+        let after_tag = tagged.and_then(|rest| Some(rest.split_once("[/DiscussionId]")?.1));
+        let line = after_tag
+            .unwrap_or(text)
+            .trim_start()
+            .lines()
+            .next()
+            .unwrap_or_default();
         self.title = match line.char_indices().nth(TITLE_CHARS) {
             Some((end, _)) => format!("{}…", line.split_at(end).0.trim_end()),
             None => line.trim_end().to_owned(),
         };
+    }
+
+    /// Every discussion whose memory it has used, the latest last.
+    pub fn discussions(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.discussion_id).chain(&self.later_discussions)
+    }
+
+    pub fn has_discussion(&self, id: &str) -> bool {
+        self.discussions().any(|own| own == id)
+    }
+
+    pub fn latest_discussion(&self) -> &str {
+        self.later_discussions.last().unwrap_or(&self.discussion_id)
+    }
+
+    /// Records the discussion that a turn runs in.
+    pub fn note_discussion(&mut self, id: String) {
+        if self.latest_discussion() != id {
+            self.later_discussions.retain(|other| *other != id);
+            self.later_discussions.push(id);
+        }
+    }
+
+    /// Takes this discussion's memory, and the settings of `source`.
+    pub fn carry_on(&mut self, source: &Self, discussion: &str) {
+        discussion.clone_into(&mut self.discussion_id);
+        self.workflow.clone_from(&source.workflow);
+        self.system_prompt.clone_from(&source.system_prompt);
+        self.speakers.clone_from(&source.speakers);
     }
 
     /// Takes over each field that `theirs` has changed since `base` and this header has not.
@@ -114,6 +154,7 @@ impl Header {
             created_at,
             deleted_at,
             discussion_id,
+            later_discussions,
             workflow,
             system_prompt,
             speakers,

@@ -9,6 +9,7 @@ mod id;
 mod image;
 pub mod library;
 pub mod markdown;
+pub mod memory;
 mod message;
 pub mod playground;
 pub mod record;

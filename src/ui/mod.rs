@@ -6,6 +6,7 @@ mod crash;
 pub mod form;
 mod in_tab;
 pub mod markdown;
+mod memory;
 mod parts;
 pub mod playground;
 pub mod route;

@@ -10,10 +10,13 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::chat::{MessageView, Pane, Row};
+use super::memory;
 use super::settings::SettingsScreen;
+use super::store::Chats;
 use super::widgets::{Alert, Screen, composed};
 use super::workflows::WorkflowsScreen;
 use crate::browser::clock;
+use crate::chat::Id;
 use crate::chat::setup::site::Published;
 use crate::engine::run::{Event, EventKind, NodePath, Run, Turn};
 use crate::engine::{Engine, Error, ErrorKind};
@@ -22,6 +25,7 @@ use crate::engine::{Engine, Error, ErrorKind};
 #[derive(Clone, Copy)]
 pub struct Talk {
     run: fn(&Engine, Turn) -> Run,
+    pub note_discussion: fn(Chats, Id, &Turn),
     pub message: fn(Row) -> AnyView,
     pub pane: fn(Pane) -> AnyView,
 }
@@ -63,6 +67,7 @@ macro_rules! part {
 
 part!(talk: Talk = Talk {
     run: Engine::run,
+    note_discussion: memory::note_discussion,
     message: |row| view! { <MessageView row /> }.into_any(),
     pane: Pane::view,
 });

@@ -27,7 +27,6 @@ test('images are kept in a draft, in the history, and in each version of a messa
   await connect(page, mock.url);
   const [red, blue, spare] = await Promise.all(['red', 'blue', 'grey'].map((colour) => drawImage(page, { colour })));
   await bringImage(page, red, 'red.png', 'drop');
-  await thumbnail(page, 'red.png').waitFor();
   await bringImage(page, blue, 'blue.png');
   await bringImage(page, spare, 'spare.png');
   await button(page, 'Remove spare.png').click();

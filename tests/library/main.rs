@@ -2,6 +2,7 @@
 
 mod backup;
 mod faults;
+mod memory;
 mod properties;
 mod rig;
 mod saving;

@@ -139,3 +139,48 @@ fn an_event_is_asked_for_by_its_schema_and_laid_out() {
             .contains(r#""required":["what","when","where","who"]"#)
     );
 }
+
+#[test]
+fn a_long_chat_takes_notes_and_sums_up_every_fourth_turn() {
+    let mut talk = Talk::with("Long chat");
+    talk.host
+        .answer_with(|call| call.body.to_string().len().to_string().into());
+    let calls = (1..=13).map(|number| {
+        let before = talk.host.calls().len();
+        talk.say(&"Go on. ".repeat(number));
+        talk.host.calls().len() - before
+    });
+    assert_eq!(
+        calls.collect::<Vec<_>>(),
+        [1, 1, 1, 1, 3, 1, 1, 1, 3, 1, 1, 1, 3]
+    );
+}
+
+#[test]
+fn a_fact_is_recalled_by_search_whether_or_not_the_model_writes_json() {
+    let fact =
+        json!({ "title": "Pet", "summary": "The cat is Miso.", "entities": [], "key_phrases": [] });
+    for memory in [fact.to_string(), "Sorry, I cannot.".to_owned()] {
+        let mut talk = Talk::with("Recall by search");
+        let mut replies = 0..;
+        talk.host
+            .answer_with(move |call| match call.body.get("response_format") {
+                Some(_) if call.prompt().contains("Miso") => memory.clone().into(),
+                _ => format!("Reply {}.", replies.next().unwrap()).into(),
+            });
+        talk.say("My cat is Miso.");
+        (1..=20).for_each(|number| drop(talk.say(&format!("Filler {number}"))));
+        talk.say("Unrelated");
+        talk.say("What do I call that cat?");
+        let holds_it = |call: &Call| call.body.to_string().contains("Miso");
+        let replies = talk.host.calls().into_iter().rev();
+        let replies = replies.filter(|call| call.body.get("response_format").is_none());
+        assert_eq!(
+            replies
+                .take(2)
+                .map(|call| holds_it(&call))
+                .collect::<Vec<_>>(),
+            [true, false]
+        );
+    }
+}

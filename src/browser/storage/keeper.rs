@@ -258,8 +258,8 @@ impl Keeper {
         let owned = owned_key(&header.id.to_string(), "");
         Table::Traces.delete_under(&owned).await?;
         Table::Images.delete_under(&owned).await?;
-        if !self.library.shares_discussion(header) {
-            let owned = owned_key(&header.discussion_id, "");
+        for discussion in self.library.unshared_discussions(header) {
+            let owned = owned_key(&discussion, "");
             Table::Memories.delete_under(&owned).await?;
         }
         self.library.purge(header.id).await

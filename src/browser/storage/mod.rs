@@ -8,6 +8,7 @@ mod database;
 mod keeper;
 mod local;
 mod lock;
+mod memories;
 mod overflow;
 mod preference;
 mod usage;
@@ -21,6 +22,7 @@ pub use database::{Table, database_is_on, owned_key};
 pub use keeper::Keeper;
 pub use local::LocalShelf;
 pub use lock::{Lock, lock};
+pub use memories::MemoryStore;
 pub use preference::{preference, set_preference};
 pub use usage::{Usage, is_protected};
 

@@ -69,15 +69,18 @@ impl Library {
         deleted.cloned().collect()
     }
 
-    /// Whether any chat but this one has its discussion id, or may have it.
-    pub fn shares_discussion(&self, header: &Header) -> bool {
+    /// The discussions of this chat that no other chat has, or may have.
+    pub fn unshared_discussions(&self, header: &Header) -> Vec<String> {
         let state = self.state.borrow();
         let is_header =
             |key: &String| matches!(Key::parse(key), Some(Key::Header(id)) if id != header.id);
-        let mut others = state.chats.values().map(|entry| &entry.header);
-        others.any(|other| other.id != header.id && other.discussion_id == header.discussion_id)
-            || (header.discussion_id != header.id.to_string()
-                && state.problems.keys().any(is_header))
+        let is_shared = |id: &str| {
+            let mut others = state.chats.values().map(|entry| &entry.header);
+            others.any(|other| other.id != header.id && other.has_discussion(id))
+                || (id != header.id.to_string() && state.problems.keys().any(is_header))
+        };
+        let unshared = header.discussions().filter(|id| !is_shared(id));
+        unshared.cloned().collect()
     }
 
     /// Removes a chat's records for good. Its header goes last, so that a purge which is cut short

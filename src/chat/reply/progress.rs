@@ -10,7 +10,7 @@ use crate::engine::run::{Event, EventKind, NodePath, SentRequest};
 const SYSTEM_PROMPT_IGNORED: &str = "This workflow ignores the chat's system prompt. \
     To use it, put the variable chat_system_prompt in a node's system prompt.";
 const IMAGES_IGNORED: &str = "This workflow sent your images to no model. \
-    To send them, set acceptImages on a node, or choose the workflow Plain.";
+    It needs a node with acceptImages, as Plain has, and an API type that takes images.";
 const FILTERED: &str = "The server's content filter ended this reply.";
 
 pub struct Progress {

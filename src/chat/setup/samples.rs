@@ -22,11 +22,18 @@ pub const SAMPLES: &[(&str, &str)] = samples![
     "Configs/Workflows/tabloom/Router.json",
     "Configs/Workflows/tabloom/Draft and review.json",
     "Configs/Workflows/tabloom/Extract an event.json",
+    "Configs/Workflows/tabloom/Long chat.json",
+    "Configs/Workflows/tabloom/Recall by search.json",
+    "Configs/Workflows/tabloom/Memory settings.json",
     "Configs/Workflows/tabloom/parts/Code.json",
     "Configs/Workflows/tabloom/parts/General.json",
+    "Configs/Workflows/tabloom/parts/Latest notes.json",
     "Configs/Workflows/tabloom/parts/Maths.json",
     "Configs/Workflows/tabloom/parts/Revise.json",
+    "Configs/Workflows/tabloom/parts/Take notes.json",
+    "Configs/Workflows/tabloom/parts/Write a memory.json",
     "Configs/StructuredOutputs/tabloom/Event.json",
+    "Configs/StructuredOutputs/tabloom/Memory.json",
 ];
 
 pub fn all() -> Files {

@@ -1,5 +1,8 @@
 //! The message box. What is in it is the chat's draft, and survives a reload.
 
+use std::sync::Arc;
+
+use futures::lock::Mutex;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::{ev, html};
@@ -9,9 +12,10 @@ use super::attachments::{Attachments, read_attachment};
 use super::{OpenChat, images};
 use crate::chat::{Attachment, Draft, Id};
 use crate::engine::conversation::Role;
+use crate::ui::memory::CarriedOnNotice;
 use crate::ui::parts;
 use crate::ui::widgets::{
-    Alert, Icon, IconButton, files_in, focus, is_composing, is_enter, picked_files,
+    Alert, Icon, IconButton, files_in, focus, is_composing, is_enter, is_free_escape, picked_files,
 };
 
 /// For browsers that do not size the box to its text.
@@ -31,10 +35,8 @@ struct State {
     draft: RwSignal<Draft>,
     /// Why files could not be attached.
     refusals: RwSignal<Vec<String>>,
-    /// How many picks, pastes and drops are still being read.
-    reading: StoredValue<usize>,
-    /// Whether the message is to be sent once they are.
-    sends_when_read: StoredValue<bool>,
+    /// Held while files are read, so that later files and Send wait their turn.
+    reading: StoredValue<Arc<Mutex<()>>>,
 }
 
 impl State {
@@ -49,9 +51,18 @@ impl State {
     }
 
     fn send(self) {
-        if self.reading.get_value() > 0 {
-            return self.sends_when_read.set_value(true);
+        let (chat, reading) = (self.open.id(), self.reading.get_value());
+        if reading.try_lock().is_some() {
+            return self.send_now();
         }
+        spawn_local(async move {
+            let _turn = reading.lock().await;
+            let all_were_read = self.refusals.try_with_untracked(Vec::is_empty) == Some(true);
+            untrack(|| (all_were_read && chat == self.open.id()).then(|| self.send_now()));
+        });
+    }
+
+    fn send_now(self) {
         if self.is_empty() || self.open.is_replying() {
             return;
         }
@@ -67,18 +78,15 @@ impl State {
     }
 
     fn attach(self, files: Vec<File>) {
-        let chat = self.open.id();
+        let (chat, reading) = (self.open.id(), self.reading.get_value());
         self.refusals.set(Vec::new());
-        *self.reading.write_value() += 1;
         spawn_local(async move {
+            let _turn = reading.lock().await;
             for file in files {
                 match read_attachment(chat, &file).await {
                     Ok(attachment) => untrack(|| self.add_to(chat, attachment)),
                     Err(refusal) => _ = self.refusals.try_update(|all| all.push(refusal)),
                 }
-            }
-            if !self.draft.is_disposed() {
-                untrack(|| self.finish_reading());
             }
         });
     }
@@ -90,14 +98,6 @@ impl State {
         self.open.chats.set_draft(chat, draft.clone());
         if chat == self.open.id() {
             self.draft.try_set(draft);
-        }
-    }
-
-    fn finish_reading(self) {
-        *self.reading.write_value() -= 1;
-        let was_asked = std::mem::take(&mut *self.sends_when_read.write_value());
-        if was_asked && self.refusals.read().is_empty() {
-            self.send();
         }
     }
 
@@ -126,13 +126,11 @@ pub fn Composer() -> impl IntoView {
         open,
         draft,
         refusals,
-        reading: StoredValue::new(0),
-        sends_when_read: StoredValue::new(false),
+        reading: StoredValue::default(),
     };
     Effect::new(move || draft.set(open.chats.draft(open.id())));
     Effect::new(move || {
         open.id();
-        state.sends_when_read.set_value(false);
         refusals.set(Vec::new());
         focus_composer();
     });
@@ -145,6 +143,7 @@ pub fn Composer() -> impl IntoView {
     };
     view! {
         <div class="composer">
+            <CarriedOnNotice />
             {alert}
             <div class="composer-box">
                 <Attachments chat=Signal::derive(move || open.id()) attached on_remove=move |it| state.detach(it) />
@@ -249,17 +248,10 @@ fn SendOrStop(state: State) -> impl IntoView {
 
 /// Esc stops the reply, and files may be dropped, wherever on the screen it happens.
 fn listen_on_window(state: State) {
-    let on_key = move |event: ev::KeyboardEvent| {
-        if event.key() != "Escape" || event.default_prevented() || is_composing(&event) {
-            return;
-        }
-        // An open dialog or panel gets the key for itself.
-        let is_open = |selector| matches!(document().query_selector(selector), Ok(Some(_)));
-        match event.shift_key() {
-            _ if is_open("dialog[open], :popover-open") => {}
-            true => focus(".composer textarea"),
-            false => state.stop(),
-        }
+    let on_key = move |event: ev::KeyboardEvent| match event.shift_key() {
+        _ if !is_free_escape(&event) => {}
+        true => focus(".composer textarea"),
+        false => state.stop(),
     };
     let allow_files = |event: ev::DragEvent| {
         let types = event.data_transfer().map(|data| data.types());

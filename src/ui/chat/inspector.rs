@@ -5,9 +5,10 @@ use leptos::{ev, html};
 
 use super::options::Options;
 use crate::browser::storage::{preference, set_preference};
+use crate::ui::memory::MemoryPane;
 use crate::ui::parts::{draw_with, talk};
 use crate::ui::trace::StepsPane;
-use crate::ui::widgets::{Icon, IconButton, focus, is_composing};
+use crate::ui::widgets::{Icon, IconButton, focus, is_free_escape};
 
 const WIDTH: &str = "inspector-width";
 const DEFAULT_WIDTH: i32 = 460;
@@ -18,6 +19,7 @@ const KEY_STEP: i32 = 24;
 /// What the pane can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
+    Memory,
     Options,
     Steps,
 }
@@ -25,6 +27,7 @@ pub enum Pane {
 impl Pane {
     fn title(self) -> &'static str {
         match self {
+            Self::Memory => "Memory",
             Self::Options => "Chat options",
             Self::Steps => "Steps",
         }
@@ -32,6 +35,7 @@ impl Pane {
 
     pub fn view(self) -> AnyView {
         match self {
+            Self::Memory => view! { <MemoryPane /> }.into_any(),
             Self::Options => view! { <Options /> }.into_any(),
             Self::Steps => view! { <StepsPane /> }.into_any(),
         }
@@ -78,7 +82,7 @@ pub fn InspectorPane() -> impl IntoView {
         open.set(None);
     };
     let close_on_escape = move |event: ev::KeyboardEvent| {
-        if event.key() == "Escape" && !event.default_prevented() && !is_composing(&event) {
+        if is_free_escape(&event) {
             event.prevent_default();
             close();
         }

@@ -11,7 +11,7 @@ use crate::chat::reply::Stats;
 use crate::chat::setup::Model;
 use crate::chat::{Id, Message};
 use crate::ui::trace;
-use crate::ui::widgets::{CopyButton, Dialog, Icon, IconButton, focus};
+use crate::ui::widgets::{Confirm, CopyButton, Icon, IconButton, focus};
 
 #[component]
 pub fn MessageBar(row: Row, editing: RwSignal<bool>, streaming: Memo<bool>) -> impl IntoView {
@@ -90,7 +90,7 @@ fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {
     let removed = untrack(|| chats.with_tree(row.chat, |tree| tree.removed_with(row.id)));
     let removed = removed.unwrap_or_default();
     let count = removed.len();
-    let delete = move |_| {
+    let delete = move || {
         trace::forget(row.chat, removed.clone());
         images::remove_message(chats, row.chat, row.id);
     };
@@ -102,16 +102,12 @@ fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {
             count - 1
         ),
     };
-    view! {
-        <Dialog title="Delete this from the chat?" on_close=move || deleting.set(false)>
-            <p class="muted">{warning}</p>
-            <div class="dialog-actions">
-                <button on:click=move |_| deleting.set(false)>"Cancel"</button>
-                <button class="danger" on:click=delete>"Delete"</button>
-            </div>
-        </Dialog>
-    }
-    .into_any()
+    let on_answer = move |agreed| match agreed {
+        true => delete(),
+        false => deleting.set(false),
+    };
+    view! { <Confirm question="Delete this from the chat?" warning yes="Delete" on_answer /> }
+        .into_any()
 }
 
 #[component]

@@ -6,7 +6,7 @@ mod conversation;
 mod editor;
 mod ending;
 mod greeting;
-mod images;
+pub mod images;
 mod inspector;
 mod message;
 mod message_bar;
@@ -62,6 +62,7 @@ fn Chat() -> impl IntoView {
                         <WorkflowSelect value=workflow on_change=move |it| open.choose_workflow(it) />
                         <ModelPicker />
                     </div>
+                    <PaneButton pane=Pane::Memory icon=Icon::Bulb />
                     <PaneButton pane=Pane::Options icon=Icon::Person />
                 </div>
                 {move || view! { <Conversation chat=open.id() /> }}

@@ -119,7 +119,8 @@ impl OpenChat {
         self.chats.header(self.id()?)
     }
 
-    fn edit_next(self, change: impl FnOnce(&mut Header)) {
+    /// Changes the chat that is yet to be made.
+    pub fn edit_next(self, change: impl FnOnce(&mut Header)) {
         self.next.update(change);
         set_preference(NEXT_CHAT, &self.next.read().encode());
     }
@@ -130,6 +131,9 @@ impl OpenChat {
             header.workflow = next.workflow.clone();
             header.system_prompt = next.system_prompt;
             header.speakers = next.speakers;
+            if !next.discussion_id.is_empty() {
+                header.discussion_id = next.discussion_id;
+            }
         });
         self.edit_next(|header| {
             *header = Header {

@@ -137,6 +137,13 @@ impl Replies {
         // Nodes after the responder go on for as long as the run is polled. By then the reply has
         // left `live`, so the next message neither waits for them nor stops them.
         spawn_local(async move {
+            let watched = live.clone();
+            let _watch = self
+                .chats
+                .on_deletion(chat, Box::new(move || watched.cancel()));
+            if let Ok(talk) = parts::talk().await {
+                (talk.note_discussion)(self.chats, chat, &turn);
+            }
             let image = images::put_into(&mut turn, chat, places).await;
             live.progress.borrow_mut().watch_image(image);
             let _until_the_end = site::delay_updates();
@@ -175,6 +182,12 @@ impl Live {
             let live = self.clone();
             set_timeout(move || live.publish_gathered(), PUBLISH_AFTER);
         }
+    }
+
+    /// Also ends the nodes after the responder, which would store memory for a chat that is gone.
+    fn cancel(&self) {
+        self.replies.stop(self.chat);
+        self.abort.abort();
     }
 
     fn publish_gathered(&self) {

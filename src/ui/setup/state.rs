@@ -14,6 +14,7 @@ use crate::chat::record::Record;
 use crate::chat::setup::{self, Change, Choice, Edits, HOME_USER, Server, StoredFile, servers};
 use crate::engine::Engine;
 use crate::engine::config::Files;
+use crate::ui::memory;
 
 #[derive(Clone, Copy)]
 pub struct Setup {
@@ -53,6 +54,7 @@ impl Setup {
     fn new() -> Self {
         let files = RwSignal::new(Arc::new(Edits::default().files()));
         let engine = Engine::new(Files::clone(&files.read_untracked()), Rc::new(PageHost));
+        let engine = engine.with_store(Rc::new(memory::STORE));
         let records = Records::default();
         Self {
             access: Access::new(records),

@@ -66,6 +66,15 @@ impl Chats {
         self.read(Topic::Header(chat), |library| library.header(chat))
     }
 
+    /// Calls `react` if the chat is deleted, in any tab, before the result is dropped.
+    pub fn on_deletion(self, chat: Id, react: Box<dyn Fn()>) -> RenderEffect<()> {
+        RenderEffect::new(move |_| {
+            if self.header(chat).is_none() {
+                untrack(&react);
+            }
+        })
+    }
+
     /// Makes a chat, which is open and listed at once. Its first message gives it a title.
     pub fn create(self, set_up: impl FnOnce(&mut Header)) -> Id {
         self.write(|library| library.create(set_up))

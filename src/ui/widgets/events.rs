@@ -26,3 +26,12 @@ pub fn focus(selector: &str) {
         _ = element.unchecked_into::<HtmlElement>().focus();
     }
 }
+
+/// Whether this is an Esc that no field has taken, and that no open dialog or panel will take.
+pub fn is_free_escape(event: &KeyboardEvent) -> bool {
+    let overlay = || document().query_selector("dialog[open], :popover-open");
+    event.key() == "Escape"
+        && !event.default_prevented()
+        && !is_composing(event)
+        && !matches!(overlay(), Ok(Some(_)))
+}

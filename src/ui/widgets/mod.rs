@@ -3,6 +3,7 @@
 mod alert;
 mod buttons;
 mod code_editor;
+mod confirm;
 mod dialog;
 mod events;
 mod files;
@@ -14,8 +15,9 @@ mod toast;
 pub use alert::{Alert, Notice};
 pub use buttons::{CopyButton, IconButton};
 pub use code_editor::{CodeEditor, Completion, Language};
+pub use confirm::Confirm;
 pub use dialog::Dialog;
-pub use events::{event_within, focus, is_composing, is_enter};
+pub use events::{event_within, focus, is_composing, is_enter, is_free_escape};
 pub use files::{
     byte_size, composed, download, download_blob, files_in, picked_files, read_bytes, read_text,
 };

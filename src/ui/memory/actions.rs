@@ -1,0 +1,115 @@
+//! What can be done to a memory as a whole.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::rebuild::{self, Status};
+use super::{Remembered, STORE, failure, sharing};
+use crate::engine::memory::Rebuild;
+use crate::ui::widgets::{Confirm, Icon, Menu, MenuItem, toast};
+
+#[derive(Clone, Copy)]
+struct Action {
+    label: &'static str,
+    question: &'static str,
+    effect: &'static str,
+    /// `None` deletes the memory.
+    rebuild: Option<Rebuild>,
+}
+
+const ACTIONS: [Action; 3] = [
+    Action {
+        label: "Rebuild all",
+        question: "Rebuild the whole memory?",
+        effect: "This chat's workflow reads the branch on show again, which may take many calls. \
+            If that succeeds, the result replaces what is here, your corrections included.",
+        rebuild: Some(Rebuild::Everything),
+    },
+    Action {
+        label: "Rebuild the summary",
+        question: "Rebuild the summary?",
+        effect: "This chat's workflow writes it anew from the notes, as you have corrected them.",
+        rebuild: Some(Rebuild::Summary),
+    },
+    Action {
+        label: "Forget all",
+        question: "Forget everything?",
+        effect: "This cannot be undone. If the chat goes on, its workflow reads it from the start.",
+        rebuild: None,
+    },
+];
+
+#[component]
+pub fn Actions(memory: Remembered) -> impl IntoView {
+    let asked = RwSignal::new(None);
+    let item = move |action: Action| {
+        view! { <MenuItem icon=action.icon() label=action.label danger=action.rebuild.is_none() on_click=move || asked.set(Some(action)) /> }
+    };
+    let question = move || {
+        let action: Action = asked.get()?;
+        let on_answer = move |agreed| {
+            asked.set(None);
+            if agreed {
+                action.take(memory);
+            }
+        };
+        let mut warning = action.effect.to_owned();
+        if !memory.shared_with.read_untracked().is_empty() {
+            warning.push_str(" Other chats have this memory too, and lose what they have added.");
+        }
+        Some(view! { <Confirm question=action.question warning yes=action.label on_answer /> })
+    };
+    let progress = move || match rebuild::status(&memory.discussion.read())? {
+        Status::Failed(error) => failure(format!(
+            "The rebuild failed, and nothing was changed: {error}"
+        )),
+        Status::Running(calls) => Some(running(memory, calls)),
+    };
+    view! {
+        <Show when=move || memory.open.id().is_some()>
+            <div class="row">
+                <button class="small" on:click=move |_| sharing::carry_on(memory)>"Carry on in a fresh chat"</button>
+                <span class="grow"></span>
+                <Menu label="Rebuild or forget">{ACTIONS.into_iter().map(item).collect_view()}</Menu>
+            </div>
+        </Show>
+        {progress}
+        {question}
+    }
+    .into_any()
+}
+
+impl Action {
+    fn icon(self) -> Icon {
+        self.rebuild.map_or(Icon::Trash, |_| Icon::Refresh)
+    }
+
+    fn take(
+        self,
+        Remembered {
+            open, discussion, ..
+        }: Remembered,
+    ) {
+        let discussion = discussion.get();
+        if let Some(what) = self.rebuild {
+            return rebuild::start(open.chats, open.header(), discussion, what);
+        }
+        rebuild::end(&discussion);
+        spawn_local(async move {
+            if let Err(error) = STORE.forget(&discussion).await {
+                toast(format!("The memory cannot be deleted: {error}."));
+            }
+        });
+    }
+}
+
+fn running(memory: Remembered, calls: usize) -> AnyView {
+    let cancel = move |_| rebuild::end(&memory.discussion.read());
+    view! {
+        <div class="row">
+            <span class="running grow" role="status">{format!("Rebuilding: call {}…", calls + 1)}</span>
+            <button class="small" on:click=cancel>"Cancel the rebuild"</button>
+        </div>
+    }
+    .into_any()
+}

@@ -8,6 +8,8 @@ const FIRST_BUDGET: usize = 24_000;
 const FURTHER_BUDGET: usize = 6_000;
 /// A branch that grows by more messages than this at once is another branch.
 const LARGEST_GROWTH: usize = 50;
+/// How many messages stay drawn in a chat that goes on and on.
+const MOST_KEPT: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Window {
@@ -35,6 +37,11 @@ impl Window {
         };
         self.length = branch.len();
         branch.get(self.hidden..).unwrap_or_default()
+    }
+
+    /// Lets go of messages far from the end, for a reader who is there.
+    pub fn narrow(&mut self) {
+        self.hidden = self.hidden.max(self.length.saturating_sub(MOST_KEPT));
     }
 
     /// Takes in some earlier messages.

@@ -63,3 +63,15 @@ test('of 1,000 messages with code only the end is drawn, and typing, scrolling a
   await messages(page).getByText('Message 994.').waitFor();
   await eventually(async () => assert.ok(Math.abs(await topOf(messages(page).getByText('Message 995.'))) < 200, 'the message that was first stays in view'));
 });
+
+test('a new reply lets go of all but the last 200 messages', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await restore(page, backupOf([heavyChat()]));
+  await chatList(page).getByRole('link').click();
+  while ((await messages(page).count()) <= 200) await button(page, 'Show earlier messages').dispatchEvent('click');
+
+  mock.replies.push('Done.');
+  await send(page, 'Go on.');
+  await messages(page).getByText('Done.').waitFor();
+  await eventually(async () => assert.equal(await messages(page).count(), 200));
+});

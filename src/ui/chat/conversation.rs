@@ -41,7 +41,12 @@ pub fn Conversation(chat: Option<Id>) -> impl IntoView {
     let replying = Memo::new(move |_| open.is_replying());
     Effect::watch(
         move || replying.get(),
-        move |replying, _, _| replying.then(|| scroll.follow()),
+        move |replying, _, _| {
+            if *replying {
+                shown.narrow();
+                scroll.follow();
+            }
+        },
         false,
     );
     let last = Memo::new(move |_| shown.ids.read().last().copied());
@@ -90,7 +95,7 @@ struct Shown {
     chat: Option<Id>,
     branch: Memo<Vec<Id>>,
     window: StoredValue<Window>,
-    widened: Trigger,
+    resized: Trigger,
     ids: Memo<Vec<Id>>,
 }
 
@@ -100,9 +105,9 @@ impl Shown {
             let stored = chat.filter(|chat| chats.header(*chat).is_some());
             stored.map(|chat| chats.branch(chat)).unwrap_or_default()
         });
-        let (window, widened) = (StoredValue::new(Window::default()), Trigger::new());
+        let (window, resized) = (StoredValue::new(Window::default()), Trigger::new());
         let ids = Memo::new(move |_| {
-            widened.track();
+            resized.track();
             let branch = branch.read();
             let fit = |tree: &_| window.write_value().fit(tree, &branch).to_vec();
             chat.and_then(|chat| chats.with_tree(chat, fit))
@@ -113,7 +118,7 @@ impl Shown {
             chat,
             branch,
             window,
-            widened,
+            resized,
             ids,
         }
     }
@@ -122,10 +127,15 @@ impl Shown {
         self.ids.with(Vec::len) < self.branch.with(Vec::len)
     }
 
+    fn narrow(self) {
+        self.window.write_value().narrow();
+        self.resized.notify();
+    }
+
     fn widen(self) {
         let branch = self.branch.get();
         let widen = |tree: &_| self.window.write_value().widen(tree, &branch);
         self.chat.and_then(|chat| self.chats.with_tree(chat, widen));
-        self.widened.notify();
+        self.resized.notify();
     }
 }

@@ -94,6 +94,11 @@ impl Engine {
         self.config.files()
     }
 
+    /// The text of the file at `path`, which may be a built-in one.
+    pub fn text(&self, path: &str) -> Option<&str> {
+        self.config.text(path)
+    }
+
     /// The configuration as `user` sees it. Default: the engine's user.
     pub fn profile(&self, user: Option<&str>) -> Result<Profile> {
         Profile::new(&self.config, user.or(self.user.as_deref()))

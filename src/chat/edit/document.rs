@@ -157,12 +157,17 @@ fn print_like(original: &str, json: &Value) -> String {
         indent.repeat((line.len() - content.len()) / 2) + content
     };
     let lines: Vec<_> = format!("{json:#}").lines().map(indented).collect();
-    let line_end = if original.contains('\r') {
+    let end = if original.ends_with('\n') { "\n" } else { "" };
+    saved_like(original, &(lines.join("\n") + end))
+}
+
+/// `text`, which has neither, with the byte order mark and the line ends of `original`.
+pub fn saved_like(original: &str, text: &str) -> String {
+    let mark = original.chars().next().filter(|c| *c == '\u{feff}');
+    let line_end = if original.contains("\r\n") {
         "\r\n"
     } else {
         "\n"
     };
-    let (start, end) = ('\u{feff}', original.strip_prefix(original.trim_end()));
-    let start = Some(start).filter(|mark| original.starts_with(*mark));
-    String::from_iter(start) + &lines.join(line_end) + end.unwrap_or_default()
+    String::from_iter(mark) + &text.replace('\n', line_end)
 }

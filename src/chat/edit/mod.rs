@@ -1,9 +1,23 @@
 //! Editing the setup's files: what a form shows, and what an edit does to a file's text.
 
 mod document;
+mod dry_run;
+mod history;
+mod locate;
 mod names;
+mod new_file;
+mod outline;
 mod outputs;
+mod owner;
+mod rename;
 pub mod value;
 
-pub use document::{Edit, NODES, Part, nodes};
+pub use document::{Edit, NODES, Part, nodes, saved_like};
+pub use dry_run::{DryRun, DryStep};
+pub use history::History;
+pub use locate::locate;
 pub use names::{Named, names};
+pub use new_file::{Folder, starter};
+pub use outline::{NodeOutline, new_node, offers, outline, variables};
+pub use owner::{choice_for, entry_file, owner};
+pub use rename::renamed;

@@ -36,7 +36,7 @@ pub fn names(profile: &Profile, kind: FileKind, object: &Object) -> Vec<Named> {
 }
 
 /// Where a run would look for a file named `*`.
-fn patterns(profile: &Profile, kind: FileKind, object: &Object) -> Vec<String> {
+pub(super) fn patterns(profile: &Profile, kind: FileKind, object: &Object) -> Vec<String> {
     match kind {
         FileKind::Workflow => {
             vec![profile.workflow_path(text(object, "workflowUserFolderOverride"), "*")]

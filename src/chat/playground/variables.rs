@@ -79,9 +79,9 @@ impl Draft {
         let mut unknown = Vec::new();
         for mention in self.parsed_node().mentions {
             let used = match mention.of {
-                Mentioned::Template(template) | Mentioned::ReadPath(template) => {
-                    template.variables()
-                }
+                Mentioned::Template(template)
+                | Mentioned::ReadPath(template)
+                | Mentioned::Number(template) => template.variables(),
                 Mentioned::File(_, name) => Template::plain(&name).variables(),
             };
             for Span { name, .. } in used {

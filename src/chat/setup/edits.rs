@@ -72,6 +72,13 @@ impl Edits {
         base
     }
 
+    /// The paths of the samples and published files that have been changed or removed.
+    pub fn hidden(&self) -> Vec<String> {
+        let base = self.base(None);
+        let paths = self.changed.keys().filter(|path| base.get(path).is_some());
+        paths.cloned().collect()
+    }
+
     /// Brings back the sample or the published file at `path`, if there is one.
     pub fn forget(&mut self, path: &str) {
         self.changed.remove(path);

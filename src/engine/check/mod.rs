@@ -1,5 +1,6 @@
 //! Finds what is wrong with a user's files before a run does.
 
+mod file;
 mod settings;
 mod workflow;
 
@@ -7,7 +8,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::config::{ApiType, Endpoint, FileKind, Profile, PromptTemplate, User, parse_json};
+use super::config::{
+    ApiType, Endpoint, FileKind, Profile, PromptTemplate, Routes, User, parse_json,
+};
 use super::llm::Backend;
 use super::{Engine, Error};
 
@@ -118,28 +121,14 @@ impl<'a> Checker<'a> {
     fn check_entry(&mut self) {
         let profile = self.profile.clone();
         let (user, user_file) = (&profile.user, Profile::user_path(&profile.name));
-        let mut needs = |key: &str, name: &str, file: &str| {
-            let workflow = profile
-                .setting(key, name)
-                .and_then(|name| profile.workflow("", name));
-            self.problems
-                .errors(workflow.err().map(|e| e.in_field(key).in_file(file)));
-        };
         if user.custom_workflow_override {
-            return needs("customWorkflow", &user.custom_workflow, &user_file);
+            return self.needs_workflow("customWorkflow", &user.custom_workflow, &user_file);
         }
         match profile.routes() {
             Ok(routes) => {
-                needs(
-                    "categorizationWorkflow",
-                    &user.categorization_workflow,
-                    &user_file,
-                );
-                let file = FileKind::Routing.path(&[&user.routing_config]);
-                routes
-                    .0
-                    .iter()
-                    .for_each(|(name, category)| needs(name, &category.workflow, &file));
+                let categorizer = &user.categorization_workflow;
+                self.needs_workflow("categorizationWorkflow", categorizer, &user_file);
+                self.check_routes(&routes, &FileKind::Routing.path(&[&user.routing_config]));
             }
             // Every request of such a user picks a shared workflow.
             Err(_) if user.allow_shared_workflows && user.routing_config.is_empty() => {}
@@ -147,6 +136,22 @@ impl<'a> Checker<'a> {
                 .problems
                 .errors([error.in_field("routingConfig").in_file(&user_file)]),
         }
+    }
+
+    fn check_routes(&mut self, routes: &Routes, file: &str) {
+        for (name, category) in &routes.0 {
+            self.needs_workflow(name, &category.workflow, file);
+        }
+    }
+
+    /// `key` in `file` names the workflow `name`.
+    fn needs_workflow(&mut self, key: &str, name: &str, file: &str) {
+        let workflow = match name {
+            "" => Err(Error::config("this needs the name of a workflow.")),
+            name => self.profile.workflow("", name),
+        };
+        self.problems
+            .errors(workflow.err().map(|e| e.in_field(key).in_file(file)));
     }
 
     /// Reports what is wrong inside an endpoint that exists, and inside its backups.

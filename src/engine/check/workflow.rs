@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Checker, Severity};
 use crate::engine::config::fields::{Mention, Mentioned};
-use crate::engine::config::{FileKind, Workflow, suggest};
+use crate::engine::config::{FileKind, FromText, Workflow, suggest};
 use crate::engine::llm::Backend;
 use crate::engine::nodes::{Declaration, Node};
 use crate::engine::run::variables::{self, CATEGORY_VARIABLES, agent_number};
@@ -39,6 +39,11 @@ impl Checker<'_> {
             errors.extend(self.missing_files(node, &workflow));
             let mut warnings = unknown_keys(node);
             warnings.extend(responder_warning(node, &workflow));
+            warnings.extend(
+                node.mentions
+                    .iter()
+                    .filter_map(|m| number_warning(m, &workflow)),
+            );
             warnings.extend(
                 node.mentions
                     .iter()
@@ -78,7 +83,11 @@ impl Checker<'_> {
         for (folder, name) in Declaration::children(node, &profile) {
             match profile.workflow(&folder, &name) {
                 Err(error) if matches!(error.kind(), ErrorKind::Missing { .. }) => {
-                    errors.push(error)
+                    let mut keys = ["workflowName", "conditionalWorkflows"].into_iter();
+                    errors.push(match keys.find(|key| node.has_key(key)) {
+                        Some(key) => error.in_field(key),
+                        None => error,
+                    });
                 }
                 _ => self.queue(profile.workflow_path(&folder, &name)),
             }
@@ -166,6 +175,16 @@ fn responder_warning(node: &Node, workflow: &Workflow) -> Option<Error> {
         _ => return None,
     };
     Some(Error::config(cause).in_field("returnToUser"))
+}
+
+fn number_warning(mention: &Mention, workflow: &Rc<Workflow>) -> Option<Error> {
+    let Mentioned::Number(template) = &mention.of else {
+        return None;
+    };
+    let text = template.fill(workflow.clone()).ok()?.text;
+    let cause = "this gives no number, so the default is used. Type one, or a custom variable that holds one.";
+    let is_wrong = !text.contains("Input}") && i64::from_text(&text).is_none();
+    is_wrong.then(|| Error::config(cause).in_field(mention.field))
 }
 
 fn variable_warnings(mention: &Mention, node: &Node, known: &[String]) -> Vec<Error> {

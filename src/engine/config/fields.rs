@@ -171,6 +171,8 @@ pub enum Mentioned {
     File(FileKind, String),
     Template(Template),
     ReadPath(Template),
+    /// Text that should give a whole number once it is filled in.
+    Number(Template),
 }
 
 /// Reads fields from one JSON object, and collects what is wrong with them.

@@ -144,8 +144,16 @@ impl<P: Into<String>, T: Into<Arc<str>>> FromIterator<(P, T)> for Files {
 /// Parses the text of a configuration file.
 pub fn parse_json(text: &str) -> Result<Value> {
     limits::check_size("the file", text.len(), limits::CONFIG_FILE_BYTES)?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        let (line, column) = (error.line(), error.column());
+    let text = text.trim_start_matches('\u{feff}');
+    serde_json::from_str(text).map_err(|error| {
+        // serde_json counts a column in bytes.
+        let line = error.line();
+        let row = text.split('\n').nth(line.saturating_sub(1));
+        let starts = row.unwrap_or_default().char_indices();
+        let column = starts
+            .take_while(|(at, _)| *at < error.column())
+            .count()
+            .max(1);
         let words = error.to_string();
         let words = words.split(" at line ").next().unwrap_or_default();
         let error = if words == "recursion limit exceeded" {

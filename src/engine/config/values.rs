@@ -236,6 +236,9 @@ impl<T: FieldValue + Default> FieldValue for Early<T> {
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
         let text = value.as_str().map(Template::plain);
+        if let (FieldKind::Integer, Some(text)) = (T::KIND, &text) {
+            reader.mention(field, Mentioned::Number(text.clone()));
+        }
         let otherwise = match T::parse(value, field, reader) {
             Ok(value) => value,
             Err(error) if text.is_none() => return Err(error),

@@ -109,6 +109,19 @@ impl Setup {
         }
     }
 
+    /// The paths at which [`Self::reset`] would bring back a sample. Reactive.
+    pub fn resettable(self) -> Vec<String> {
+        self.files.track();
+        self.edits.read_value().hidden()
+    }
+
+    /// Drops the user's version of a file, so that it follows the sample again.
+    pub fn reset(self, path: &str) {
+        self.edits.write_value().forget(path);
+        self.publish();
+        self.records.discard(Table::Setup, path);
+    }
+
     fn publish(self) {
         let files = self.edits.read_value().files();
         let engine = self.engine.get_value().with_files(files.clone());

@@ -53,9 +53,19 @@ pub fn FileList() -> impl IntoView {
         .map(Group::Kind)
         .into_iter()
         .chain([Group::OtherConfiguration, Group::Workspace]);
+    let setup = Setup::get();
+    let removed = Memo::new(move |_| {
+        let mut paths = setup.resettable();
+        paths.retain(|path| setup.files().get(path).is_none());
+        paths
+    });
+    let restore = move |_| removed.get().iter().for_each(|path| setup.reset(path));
     view! {
         <Section title="Files" about="The whole setup. The workspace holds what nodes read, such as personas.">
             <div>{groups.map(draw_group).collect_view()}</div>
+            <div hidden=move || removed.read().is_empty()>
+                <button on:click=restore>"Restore removed samples"</button>
+            </div>
         </Section>
     }
     .into_any()
@@ -124,7 +134,7 @@ fn save(path: &str) {
     );
 }
 
-fn remove(path: String) {
+pub(super) fn remove(path: String) {
     let (setup, mut removed) = (Setup::get(), None);
     setup.edit(|files| removed = files.remove(&path));
     if let Some(text) = removed {

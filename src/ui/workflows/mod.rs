@@ -1,8 +1,8 @@
 //! The Workflows screen: importing, the report on what will run, and the setup's files.
 
+mod editor;
 mod export;
 mod file_list;
-mod file_pane;
 mod import;
 mod report;
 mod uploads;
@@ -13,9 +13,9 @@ use leptos::prelude::*;
 use super::route::Route;
 use super::site::PublishSection;
 use super::widgets::Screen;
+use editor::{Editor, NewFileButton};
 use export::ExportButton;
 use file_list::FileList;
-use file_pane::FilePane;
 use import::ImportSection;
 use report::ReportSections;
 
@@ -26,9 +26,9 @@ pub fn WorkflowsScreen() -> impl IntoView {
         _ => None,
     });
     move || match open_file.get() {
-        Some(path) => view! { <FilePane path /> }.into_any(),
+        Some(path) => view! { <Editor path /> }.into_any(),
         None => view! {
-            <Screen title="Workflows" actions=|| view! { <ExportButton /> }>
+            <Screen title="Workflows" actions=|| view! { <NewFileButton /> <ExportButton /> }>
                 <ImportSection />
                 <ReportSections />
                 <FileList />

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::workspace::ReadRow;
+use crate::chat::edit::entry_file;
 use crate::chat::setup::report::{self, EndpointNeed, Needs, Report, Verdict};
 use crate::chat::setup::{
     Choice, MY_MODEL, current_user, is_built_in, servers, set_current_user, users,
@@ -178,8 +179,13 @@ fn workflow_row((choice, verdict): &(Choice, Verdict)) -> AnyView {
         open.choose_workflow(workflow.clone());
     };
     let label = format!("Try {}", choice.label);
-    let end =
-        view! { {verdict} <button class="small" aria-label=label on:click=start>"Try"</button> };
+    let workflow = choice.workflow.clone();
+    let edit = move |_| Route::Workflows(Some(entry_file(&Setup::get().engine(), &workflow))).go();
+    let end = view! {
+        {verdict}
+        <button class="small" aria-label=format!("Edit {}", choice.label) on:click=edit>"Edit"</button>
+        <button class="small" aria-label=label on:click=start>"Try"</button>
+    };
     row(
         &choice.label,
         choice.workflow.user.as_deref().unwrap_or_default(),

@@ -1,0 +1,62 @@
+//! The checks on one file of any kind, as an editor needs them.
+
+use serde_json::Value;
+
+use super::{Checker, Problem, Problems, Severity};
+use crate::engine::config::{FileKind, Routes, Shape, parse_json, suggest};
+use crate::engine::{Engine, Error};
+
+impl Engine {
+    /// The problems in the file at `path`, and in the files that it names, as `user` sees them.
+    pub fn check_file(&self, user: Option<&str>, path: &str) -> Vec<Problem> {
+        let json = parse_json(self.config.text(path).unwrap_or_default()).unwrap_or_default();
+        let shape = Shape::of(path, &json);
+        let mut problems = Problems::default();
+        problems.errors(shape.errors(&self.config, path));
+        match self.profile(user) {
+            Ok(profile) => Checker::new(profile, &mut problems).check_named_files(shape, path),
+            Err(error) => problems.errors([error]),
+        }
+        for warning in misspelt_keys(shape, &json) {
+            problems.add(Severity::Warning, warning.in_file(path));
+        }
+        problems.found
+    }
+}
+
+impl Checker<'_> {
+    fn check_named_files(&mut self, shape: Shape, path: &str) {
+        let profile = self.profile.clone();
+        match shape {
+            Shape::Workflow => self.check_workflow(path),
+            Shape::User => self.check_entry(),
+            Shape::Endpoint => {
+                let any = profile.endpoint_path("*");
+                let name = path.strip_prefix(any.trim_end_matches("*.json"));
+                if let Some(name) = name.and_then(|name| name.strip_suffix(".json")) {
+                    self.check_endpoint(name);
+                }
+            }
+            Shape::Routes => {
+                let (kind, paths) = (FileKind::Routing, [path.to_owned()]);
+                if let Ok(routes) = profile.config.load::<Routes>(kind, path, &paths) {
+                    self.check_routes(&routes, path);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Such files hold many keys that mean nothing here, so only near misses are worth a word.
+fn misspelt_keys(shape: Shape, json: &Value) -> Vec<Error> {
+    let fields = shape.fields();
+    let warning = |key: &String| {
+        let meant = suggest(key, fields.iter().map(|field| field.key))?;
+        let cause = format!("this field is ignored. Did you mean \"{meant}\"?");
+        let is_slip = json.get(meant).is_none();
+        is_slip.then(|| Error::config(cause).in_field(key))
+    };
+    let keys = json.as_object().into_iter().flat_map(|it| it.keys());
+    keys.filter_map(warning).collect()
+}

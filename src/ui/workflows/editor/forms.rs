@@ -1,0 +1,115 @@
+//! The forms for each shape of file.
+
+use leptos::prelude::*;
+use serde_json::{Value, json};
+
+use super::nodes;
+use super::open_file::{OpenFile, USER_VARIABLES};
+use crate::chat::edit::{Edit, NODES, Part, value};
+use crate::engine::config::fields::{Field, FieldKind, Fields};
+use crate::engine::config::{Category, Shape};
+use crate::ui::form::{FieldEdit, FieldForm};
+use crate::ui::widgets::{Icon, IconButton, Section};
+
+/// Reactive.
+pub fn draw(file: OpenFile) -> AnyView {
+    let shape = file.shape.get();
+    untrack(|| match shape {
+        Shape::Workflow => (nodes::draw(file), variables(file, Part::Root)).into_any(),
+        Shape::Routes => routes(file),
+        Shape::Verbatim => {
+            let adder = adder(file, Part::Root, "field", None);
+            (form(file, Part::Root, Vec::new().into(), false), adder).into_any()
+        }
+        _ => {
+            let user_wide = || variables(file, Part::Member(USER_VARIABLES.into()));
+            let own = form(file, Part::Root, shape.fields().into(), false);
+            (own, (shape == Shape::User).then(user_wide)).into_any()
+        }
+    })
+}
+
+/// With `variables`, the keys are the author's own.
+pub fn form(
+    file: OpenFile,
+    part: Part,
+    fields: Signal<Vec<&'static Field>>,
+    variables: bool,
+) -> AnyView {
+    let (node, without): (_, &[&str]) = match part {
+        Part::Node(number) => (Some(number), &["type"]),
+        Part::Root if variables => (None, &[NODES]),
+        _ => (None, &[USER_VARIABLES]),
+    };
+    let part = StoredValue::new(part);
+    view! {
+        <FieldForm
+            fields
+            object=Memo::new(move |_| file.read(&part.read_value()))
+            on_change=Callback::new(move |(key, value): FieldEdit| file.apply(&Edit::Set(part.get_value(), key, value)))
+            user=file.user
+            completions=Signal::derive(move || file.completions(node))
+            problems=Memo::new(move |_| file.problems_of(node))
+            without
+            variables
+        />
+    }
+    .into_any()
+}
+
+fn variables(file: OpenFile, part: Part) -> AnyView {
+    view! {
+        <Section title="Variables" about="Any template can use these by name.">
+            {form(file, part.clone(), Vec::new().into(), true)}
+            {adder(file, part, "variable", Some("".into()))}
+        </Section>
+    }
+    .into_any()
+}
+
+fn routes(file: OpenFile) -> AnyView {
+    let category = move |name: String| {
+        let (title, label) = (name.clone(), format!("Remove {name}"));
+        let fields = Vec::from_iter(Category::FIELDS).into();
+        let form = form(file, Part::Member(name.clone()), fields, false);
+        let remove = move || file.apply(&Edit::Set(Part::Root, name.clone(), None));
+        view! {
+            <div class="card stack">
+                <div class="row"><h3 class="grow">{title}</h3> <IconButton icon=Icon::Trash label on_click=remove /></div>
+                {form}
+            </div>
+        }
+        .into_any()
+    };
+    let names = move || file.read(&Part::Root).keys().cloned().collect::<Vec<_>>();
+    view! {
+        <For each=names key=String::clone children=category />
+        {adder(file, Part::Root, "category", Some(json!({})))}
+    }
+    .into_any()
+}
+
+/// Adds a key with the value `blank`. Without that it asks for the value too, and reads it as JSON.
+fn adder(file: OpenFile, part: Part, noun: &str, blank: Option<Value>) -> AnyView {
+    let (name, typed) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let (label, asks_value) = (format!("Name of a new {noun}"), blank.is_none());
+    let part = StoredValue::new(part);
+    let key = move || name.read().trim().to_owned();
+    let is_taken = move || key() == NODES || file.read(&part.read_value()).contains_key(&key());
+    let add = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let typed_value = || value::from_text(FieldKind::Json, &typed.get());
+        let value = blank.clone().unwrap_or_else(typed_value);
+        file.apply(&Edit::Set(part.get_value(), key(), Some(value)));
+        name.set(String::new());
+        typed.set(String::new());
+    };
+    view! {
+        <form class="row" on:submit=add>
+            <input type="text" aria-label=label.clone() placeholder=label bind:value=name />
+            <input type="text" aria-label="Its value" placeholder="Its value" hidden=!asks_value required=asks_value bind:value=typed />
+            <button disabled=move || key().is_empty() || is_taken()>{format!("Add the {noun}")}</button>
+        </form>
+    }
+    .into_any()
+}

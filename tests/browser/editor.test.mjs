@@ -1,0 +1,189 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DARK, PHONE, ROOT, ask, button, checkAccessibility, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
+import { exportSetup, file, importFiles } from './support/setup.mjs';
+
+const node = (title, prompt, more) => ({ title, endpointName: 'My model', preset: 'My model', prompt, ...more });
+const onWindows = (json) => `\uFEFF${JSON.stringify(json, null, 4).replaceAll('\n', '\r\n')}`;
+const DEBATE = [node('For', 'Pro', { _mine: 1 }), node('Against', 'Con'), node('Weigh', '{agent1Output} or {agent2Output}')];
+const DEBATE_PATH = 'Configs/Workflows/tabloom/Debate.json';
+
+const view = (page, name) => page.getByRole('radio', { name, exact: true }).check();
+const region = (page, name) => page.getByRole('region', { name, exact: true });
+const openPath = (page, path) => page.evaluate((hash) => (window.location.hash = hash), `#/workflows/${path}`);
+const heading = (page, name) => page.getByRole('heading', { name, exact: true }).waitFor();
+const shows = (box, text) => eventually(async () => assert.equal(await box.innerText(), text));
+
+async function choose(page, menu, item) {
+  await button(page, `Actions for ${menu}`).click();
+  await button(page, item).click();
+}
+
+async function name(page, text, verb = 'Create') {
+  await textbox(page, 'Name').fill(text);
+  await button(page.getByRole('dialog'), verb).click();
+}
+
+async function editDebate(page, mock, content = DEBATE) {
+  await connect(page, mock.url);
+  await importFiles(page, file('Debate.json', content));
+  await button(page, 'Edit Debate').click();
+}
+
+test('a first workflow is built in forms, and answers', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await link(page, 'Workflows').click();
+  await button(page, 'New file').click();
+  await name(page, 'Plain');
+  await page.getByRole('alert').getByText('exists').waitFor();
+  await name(page, 'Second thoughts');
+  await textbox(page, 'title').fill('Draft');
+  await button(page, 'Add a node').click();
+  await page.locator('#node-2').getByRole('textbox', { name: 'title' }).fill('Criticise');
+  await textbox(page, 'prompt').pressSequentially('Check {agent1');
+  await page.getByRole('option', { name: /agent1Output.*Draft/ }).click();
+  await region(page, 'Picture').getByRole('button', { name: '2 Criticise Uses 1 Responds' }).waitFor();
+  await region(page, 'Problems').getByText('None found.').waitFor();
+  await button(page, 'Chat with this workflow').click();
+  assert.match(await (await ask(page, 'Go')).innerText(), /Echo: Check Echo: Go/);
+});
+
+test('moving and removing nodes renumbers outputs, and can be undone', async ({ page, mock }) => {
+  await editDebate(page, mock, onWindows(DEBATE));
+  await region(page, 'Picture').getByRole('button', { name: 'Weigh' }).click();
+  await button(page, 'Move node 2 up').click();
+  await shows(textbox(page, 'prompt'), '{agent2Output} or {agent1Output}');
+  await choose(page, 'node 1', 'Remove the node');
+  await shows(textbox(page, 'prompt'), '{agent1Output} or {removedNode1Output}');
+  await region(page, 'Problems').getByText('no variable named "removedNode1Output"').waitFor();
+  await button(page, 'Undo the last change').click();
+  await page.keyboard.press('Control+z');
+  await button(page, 'Redo').click();
+  const expected = [DEBATE[1], DEBATE[0], node('Weigh', '{agent2Output} or {agent1Output}')];
+  assert.equal((await exportSetup(page))[DEBATE_PATH].toString(), onWindows(expected));
+});
+
+test('problems show as they are typed, and broken JSON gets its line and column', async ({ page, mock }) => {
+  await editDebate(page, mock);
+  await textbox(page, 'endpointName').fill('My modl');
+  await page.locator('[data-field=endpointName]').getByText('Did you mean "My model"?').waitFor();
+  await button(page, 'Pick endpointName').click();
+  await button(page, 'My model').click();
+  await region(page, 'Problems').getByText('None found.').waitFor();
+
+  await view(page, 'JSON');
+  await textbox(page, 'Text of the file').fill('[\n  {"title": "é" "b"}\n]');
+  await region(page, 'Problems').getByText('Line 2, column 17').waitFor();
+  await view(page, 'Form');
+  await page.getByRole('alert').getByText('line 2, column 17').waitFor();
+  await button(page, 'Correct the JSON').click();
+  await textbox(page, 'Text of the file').fill('[{"type": "CustomWorkflow", "workflowName": "Child"}]');
+  await shows(page.locator('.cm-lintRange-error'), 'workflowName');
+  await button(page, 'Add that workflow').click();
+  await button(page, 'Create it').click();
+  await textbox(page, 'systemPrompt').waitFor();
+});
+
+test('a dry run shows every request, with no model', async ({ page }) => {
+  await link(page, 'Workflows').click();
+  await button(page, 'Edit Think then answer').click();
+  await view(page, 'Dry run');
+  await page.getByText('would make 2 requests').waitFor();
+  const steps = page.getByRole('list', { name: 'Requests' }).getByRole('listitem');
+  await textbox(page, 'What the user says').fill('Are bats birds?');
+  await steps.first().getByText('User: Are bats birds?').first().waitFor();
+  await steps.last().getByText('[output of node 1 "Think"]').first().waitFor();
+  await textbox(page, 'Answer for node 1').pressSequentially('Mammals.');
+  await steps.last().getByText('Mammals.').first().waitFor();
+  await checkAccessibility(page);
+  await screenshot(page, 'editor-dry-run');
+});
+
+test('the user, a preset and a workspace file are edited too', async ({ page, mock }) => {
+  await editDebate(page, mock, [{ type: 'GetCustomFile', filepath: 'who.txt' }, node('Say', '{agent1Output} {mood}', { preset: 'Warm' })]);
+  await button(page, 'Add that preset').click();
+  await button(page, 'Create it').click();
+  await textbox(page, 'Name of a new field').fill('temperature');
+  await textbox(page, 'Its value').fill('0.5');
+  await button(page, 'Add the field').click();
+  await textbox(page, 'temperature').fill('0.75');
+
+  await openPath(page, 'Configs/Users/tabloom.json');
+  await textbox(page, 'Name of a new variable').fill('mood');
+  await button(page, 'Add the variable').click();
+  await textbox(page, 'mood').fill('smiles');
+  await checkAccessibility(page);
+  await screenshot(page, 'editor-user');
+
+  await openPath(page, 'who.txt');
+  await button(page, 'Create it').click();
+  await textbox(page, 'Text of the file').fill('Ada');
+
+  await openPath(page, DEBATE_PATH);
+  await button(page, 'Chat with this workflow').click();
+  assert.match(await (await ask(page, 'Go')).innerText(), /Echo: Ada smiles/);
+  assert.equal(mock.calls.at(-1).body.temperature, 0.75);
+});
+
+test('a sample is changed, reset, duplicated, renamed, deleted and restored', async ({ page }) => {
+  await link(page, 'Workflows').click();
+  await button(page, 'Edit Think then answer').click();
+  await textbox(page, 'title').fill('Ponder');
+  await choose(page, 'this file', 'Duplicate');
+  await name(page, 'Mine');
+  await heading(page, 'Mine.json');
+  await choose(page, 'this file', 'Rename');
+  await name(page, 'Café', 'Rename');
+  await heading(page, 'Café.json');
+  await region(page, 'Picture').getByText('Ponder').waitFor();
+
+  await link(page, 'All files').click();
+  assert.equal(await button(page, 'Edit Mine').count(), 0);
+  await button(page, 'Edit Think then answer').click();
+  await choose(page, 'this file', 'Reset to the sample');
+  await region(page, 'Picture').getByText('Think', { exact: true }).waitFor();
+  await choose(page, 'this file', 'Delete');
+  await button(page, 'Restore removed samples').click();
+  await button(page, 'Edit Think then answer').waitFor();
+  await page.reload();
+  await button(page, 'Edit Café').waitFor();
+});
+
+test('every type of node has its form', async ({ page }) => {
+  await openPath(page, 'Configs/Workflows/tabloom/Plain.json');
+  await button(page, 'Add a node').click();
+  const card = page.locator('#node-2');
+  const type = card.getByRole('combobox', { name: 'type', exact: true });
+  await card.getByRole('button', { name: 'More fields' }).click();
+  const reference = readFileSync(join(ROOT, 'docs/nodes.md'), 'utf8').split('\n### ').slice(1);
+  assert.equal(await type.locator('option').count(), reference.length);
+  for (const entry of reference) {
+    await type.selectOption(entry.split('\n')[0]);
+    const keys = [...entry.matchAll(/^\| `(\w+)`/gm)].map(([, key]) => key);
+    await eventually(async () => {
+      const labels = await card.locator('.form-label label').allTextContents();
+      assert.deepEqual(keys.filter((key) => !labels.includes(key)), []);
+    });
+  }
+});
+
+test('a node opens in the playground', async ({ page, mock }) => {
+  await editDebate(page, mock);
+  await choose(page, 'node 2', 'Open in the playground');
+  await shows(textbox(page, 'Prompt'), 'Con');
+});
+
+for (const [look, options] of Object.entries({ light: {}, dark: DARK, phone: PHONE })) {
+  test(`the editor is accessible: ${look}`, options, async ({ page }) => {
+    await openPath(page, 'Configs/Workflows/tabloom/Panel+of+views.json');
+    await textbox(page, 'prompt').fill('Hello, {chat_user_promt_last_one}');
+    await region(page, 'Problems').getByText('Did you mean "chat_user_prompt_last_one"?').waitFor();
+    await checkAccessibility(page);
+    await screenshot(page, `editor-${look}`);
+    await view(page, 'JSON');
+    await textbox(page, 'Text of the file').waitFor();
+    await checkAccessibility(page);
+    await screenshot(page, `editor-json-${look}`);
+  });
+}

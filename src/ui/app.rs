@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::chat::{ChatScreen, OpenChat};
 use super::parts::{draw_with, screens};
+use super::playground::Playground;
 use super::route::Route;
 use super::setup::SetupNotices;
 use super::shortcuts::Shortcuts;
@@ -17,6 +18,7 @@ pub fn App() -> impl IntoView {
     Route::follow_address_bar();
     Chats::provide();
     OpenChat::provide();
+    Playground::provide();
 
     // A screen reads the details of its route itself, so it is drawn once for each visit.
     let screen = Memo::new_with_compare(

@@ -11,9 +11,10 @@ use leptos::task::spawn_local;
 
 use super::chat::{MessageView, Pane, Row};
 use super::memory;
+use super::playground::PlaygroundScreen;
 use super::settings::SettingsScreen;
 use super::store::Chats;
-use super::widgets::{Alert, Screen, composed};
+use super::widgets::{Alert, composed};
 use super::workflows::WorkflowsScreen;
 use crate::browser::clock;
 use crate::chat::Id;
@@ -73,7 +74,7 @@ part!(talk: Talk = Talk {
 });
 
 part!(screens: Screens = Screens {
-    playground: || view! { <Screen title="Playground">""</Screen> }.into_any(),
+    playground: || view! { <PlaygroundScreen /> }.into_any(),
     workflows: || view! { <WorkflowsScreen /> }.into_any(),
     settings: || view! { <SettingsScreen /> }.into_any(),
 });

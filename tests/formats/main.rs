@@ -28,6 +28,11 @@ fn traces() {
     still_reads::<tabloom::chat::trace::Trace>("trace");
 }
 
+#[test]
+fn playground_drafts() {
+    still_reads::<tabloom::chat::playground::Draft>("playground-draft");
+}
+
 fn still_reads<T: Record>(name: &str) {
     let json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     for version in 1..=T::VERSION {

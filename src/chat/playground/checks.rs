@@ -46,17 +46,18 @@ impl Check {
         }
     }
 
-    /// None if it could not fail.
+    /// None if it could not fail, or if the row leaves a column that it names empty.
     pub(super) fn for_row(&self, row: &Row) -> Option<Self> {
-        let fill = |text: String, (column, value): (&String, &String)| {
-            text.replace(&format!("{{{column}}}"), value)
-        };
-        let text = row.iter().fold(self.text.clone(), fill);
-        let is_idle = self.kind == CheckKind::Contains && text.is_empty();
-        (!is_idle).then_some(Self {
-            kind: self.kind,
-            text,
-        })
+        let Self { kind, mut text } = self.clone();
+        for (column, value) in row.iter().filter(|_| kind != CheckKind::IsJson) {
+            let placeholder = format!("{{{column}}}");
+            if value.is_empty() && self.text.contains(&placeholder) {
+                return None;
+            }
+            text = text.replace(&placeholder, value);
+        }
+        let is_idle = kind == CheckKind::Contains && text.is_empty();
+        (!is_idle).then_some(Self { kind, text })
     }
 }
 

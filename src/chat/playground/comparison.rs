@@ -1,4 +1,4 @@
-//! Running every variant on every model, for each row of a table of inputs.
+//! What is compared: variants, models and a table of inputs.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,13 +6,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Draft, Outcome, Status, variant_name};
+use super::variables::printed;
+use super::{Check, Draft, variant_name};
 use crate::chat::setup::servers;
 use crate::engine::config::Files;
 use crate::engine::conversation::{Message, Role};
 
 /// The column that replaces the last user message. No variable can have this name.
 pub const LAST_MESSAGE: &str = "last message";
+/// A column that is there for the checks to refer to.
+const EXPECTED: &str = "expected";
 
 /// Values by column. One that is absent or empty leaves the draft's own.
 pub type Row = BTreeMap<String, String>;
@@ -36,13 +39,19 @@ pub struct ModelChoice {
 }
 
 impl ModelChoice {
-    pub fn all(files: &Files) -> Vec<Self> {
+    /// Those of all servers. A chosen one whose server is gone stays, so that it can be dropped.
+    pub fn offered(files: &Files, chosen: &[Self]) -> Vec<Self> {
         let mut choices = Vec::new();
         for server in servers::all(files) {
             choices.extend(server.models.into_iter().map(|model| Self {
                 server: server.name.clone(),
                 model: model.name,
             }));
+        }
+        for model in chosen {
+            if !choices.contains(model) {
+                choices.push(model.clone());
+            }
         }
         choices
     }
@@ -72,26 +81,18 @@ impl Pick {
     }
 }
 
-/// One result of a comparison.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Cell {
-    pub pick: Pick,
-    pub checks: Vec<Check>,
-    pub outcome: Outcome,
-}
-
-impl Cell {
-    /// Whether each check passed. There are none until the output is whole.
-    pub fn verdicts(&self) -> impl Iterator<Item = (&Check, bool)> {
-        let checks = self
-            .checks
-            .iter()
-            .filter(|_| self.outcome.status == Status::Done);
-        checks.map(|check| (check, check.passes(&self.outcome.text)))
-    }
-}
-
 impl Comparison {
+    pub fn set_model(&mut self, model: &ModelChoice, compared: bool) {
+        self.models.retain(|other| other != model);
+        self.models.extend(compared.then(|| model.clone()));
+    }
+
+    pub fn set_input(&mut self, row: usize, column: String, value: String) {
+        if let Some(row) = self.rows.get_mut(row) {
+            row.insert(column, value);
+        }
+    }
+
     pub fn add_column(&mut self, name: &str) {
         if !self.columns.iter().any(|column| column == name) {
             self.columns.push(name.to_owned());
@@ -120,48 +121,31 @@ impl Draft {
         }
     }
 
-    /// A line for each row of inputs, with a cell for each model and variant, all still to run.
-    pub fn grid(&self) -> Vec<Vec<Cell>> {
-        let Comparison {
-            models,
-            rows,
-            checks,
-            ..
-        } = &self.comparison;
-        let models = or_one(
-            models.iter().cloned().map(Some).collect(),
-            self.model.clone(),
-        );
-        let line = |mut row: Row| {
-            row.retain(|_, value| !value.is_empty());
-            let checks: Vec<_> = checks
-                .iter()
-                .filter_map(|check| check.for_row(&row))
-                .collect();
-            let mut cells = Vec::new();
-            for model in &models {
-                cells.extend((0..self.variants.len()).map(|variant| Cell {
-                    pick: Pick {
-                        variant,
-                        model: model.clone(),
-                        row: row.clone(),
-                    },
-                    checks: checks.clone(),
-                    outcome: Outcome::default(),
-                }));
-            }
-            cells
-        };
-        or_one(rows.clone(), Row::new())
-            .into_iter()
-            .map(line)
-            .collect()
+    /// The inputs that have no column yet.
+    pub fn free_columns(&self) -> Vec<String> {
+        let names = self.variables.keys().map(String::as_str);
+        let names = [LAST_MESSAGE].into_iter().chain(names).chain([EXPECTED]);
+        let mut names: Vec<_> = names.map(str::to_owned).collect();
+        names.retain(|name| !self.comparison.columns.contains(name));
+        names
+    }
+
+    /// What applies where a row leaves this column empty.
+    pub fn own_input(&self, column: &str) -> String {
+        let last = self
+            .messages
+            .iter()
+            .rfind(|message| message.role == Role::User);
+        match (column, self.variables.get(column)) {
+            (LAST_MESSAGE, _) => last.map(|it| it.content.to_string()).unwrap_or_default(),
+            (_, value) => value.map(printed).unwrap_or_default(),
+        }
     }
 
     /// The draft with the values of the pick's row.
     pub(super) fn picked(&self, pick: &Pick) -> Cow<'_, Self> {
         let mut draft = Cow::Borrowed(self);
-        for (name, value) in &pick.row {
+        for (name, value) in pick.row.iter().filter(|(_, value)| !value.is_empty()) {
             match name.as_str() {
                 LAST_MESSAGE => draft.to_mut().set_last_message(value),
                 name => draft.to_mut().set_variable(name, value.as_str()),
@@ -180,8 +164,4 @@ impl Draft {
             None => self.messages.push(Message::new(Role::User, text)),
         }
     }
-}
-
-fn or_one<T>(items: Vec<T>, one: T) -> Vec<T> {
-    if items.is_empty() { vec![one] } else { items }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Comparison, ModelChoice};
+use crate::chat::edit::value;
 use crate::chat::record::Record;
 use crate::chat::setup::json_file::{self, Object};
 use crate::engine::Result;
@@ -40,6 +41,8 @@ pub struct Draft {
     pub prompt_template: Option<String>,
     pub comparison: Comparison,
     pub origin: Option<Origin>,
+    /// Whether the user has changed it since it was opened.
+    pub edited: bool,
 }
 
 impl Record for Draft {
@@ -90,7 +93,7 @@ impl Variant {
         }
     }
 
-    pub fn text(&self, field: PromptField) -> &str {
+    fn text(&self, field: PromptField) -> &str {
         match field {
             PromptField::System => &self.system_prompt,
             PromptField::Prompt => &self.prompt,
@@ -120,6 +123,15 @@ impl Draft {
     pub fn set_text(&mut self, field: PromptField, text: String) {
         if let Some(variant) = self.variants.get_mut(self.shown) {
             *variant.text_mut(field) = text;
+        }
+    }
+
+    /// Sets a field of the node, or without a value removes it.
+    pub fn set_field(&mut self, key: &str, value: Option<Value>) {
+        let asked = self.parsed_node().asks_to_respond();
+        value::set(&mut self.node, key, value);
+        if self.parsed_node().asks_to_respond() != asked {
+            self.responds = !asked;
         }
     }
 
@@ -165,7 +177,11 @@ impl Draft {
     }
 
     pub fn title(&self) -> String {
-        self.parsed_node().label.title
+        let node = self.parsed_node();
+        match node.label.title.as_str() {
+            "" => format!("{} node", node.type_name()),
+            _ => node.label.title,
+        }
     }
 
     pub fn time(&self, now: DateTime<Utc>) -> DateTime<Utc> {
@@ -176,10 +192,7 @@ impl Draft {
     }
 
     pub fn syntax(&self) -> Syntax {
-        match self.parsed_node().common.jinja2 {
-            true => Syntax::Jinja,
-            false => Syntax::Plain,
-        }
+        value::syntax_of(&self.node)
     }
 
     /// Leaves the templates as they are.

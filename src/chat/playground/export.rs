@@ -1,10 +1,8 @@
 //! The results of a comparison as files.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
-use super::{Cell, Status, describe, variant_name};
+use super::{Cell, Check, Status, describe, variant_name};
 use crate::chat::setup::json_file;
 
 /// The keys of a result that are columns of the CSV too.
@@ -20,46 +18,44 @@ const COLUMNS: [&str; 9] = [
     "tokensEstimated",
 ];
 
-pub fn to_json(cells: &[Cell]) -> String {
-    json_file::print(&cells.iter().map(result).collect())
+pub fn to_json(cells: &[Cell], checks: &[Check]) -> String {
+    json_file::print(&cells.iter().map(|cell| result(cell, checks)).collect())
 }
 
 /// With a byte order mark, by which spreadsheets know UTF-8.
-pub fn to_csv(cells: &[Cell]) -> String {
-    let inputs: BTreeSet<_> = cells.iter().flat_map(|cell| cell.pick.row.keys()).collect();
-    let names = inputs.iter().map(|name| name.as_str());
+pub fn to_csv(cells: &[Cell], checks: &[Check]) -> String {
+    let inputs = cells
+        .first()
+        .into_iter()
+        .flat_map(|cell| cell.pick.row.keys());
+    let names = inputs
+        .map(String::as_str)
+        .chain(COLUMNS)
+        .chain(["passed", "failed"]);
     let mut csv = "\u{feff}".to_owned();
-    push_line(
-        &mut csv,
-        names
-            .chain(COLUMNS)
-            .chain(["passed", "failed"])
-            .map(Value::from)
-            .collect(),
-    );
+    push_line(&mut csv, names.map(Value::from).collect());
     for cell in cells {
-        let result = result(cell);
-        let checks = |wanted| {
-            let checks = cell.verdicts().filter(|(_, passed)| *passed == wanted);
-            Value::from(
-                checks
-                    .map(|(check, _)| check.to_string())
-                    .collect::<Vec<_>>()
-                    .join("; "),
-            )
+        let (result, verdicts) = (result(cell, checks), cell.verdicts(checks));
+        let listed = |wanted| {
+            let verdicts = verdicts.iter().filter(|(_, passed)| *passed == wanted);
+            let texts: Vec<_> = verdicts.map(|(check, _)| check.to_string()).collect();
+            Value::from(texts.join("; "))
         };
-        let inputs = inputs.iter().map(|name| result["inputs"][name].clone());
-        let own = COLUMNS.map(|key| result[key].clone());
-        push_line(
-            &mut csv,
-            inputs.chain(own).chain([true, false].map(checks)).collect(),
-        );
+        let mut line: Vec<_> = cell
+            .pick
+            .row
+            .values()
+            .map(|it| it.as_str().into())
+            .collect();
+        line.extend(COLUMNS.map(|key| result[key].clone()));
+        line.extend([true, false].map(listed));
+        push_line(&mut csv, line);
     }
     csv
 }
 
-fn result(cell: &Cell) -> Value {
-    let Cell { pick, outcome, .. } = cell;
+fn result(cell: &Cell, checks: &[Check]) -> Value {
+    let Cell { pick, outcome } = cell;
     let (status, error) = match &outcome.status {
         Status::Done if outcome.cut_off => ("cut off", None),
         Status::Done => ("done", None),
@@ -67,7 +63,8 @@ fn result(cell: &Cell) -> Value {
         Status::Waiting | Status::Running | Status::Stopped => ("stopped", None),
     };
     let checks = cell
-        .verdicts()
+        .verdicts(checks)
+        .into_iter()
         .map(|(check, passed)| json!({ "check": check.to_string(), "passed": passed }));
     let request = outcome.request.as_deref();
     json!({
@@ -99,10 +96,16 @@ fn push_line(csv: &mut String, values: Vec<Value>) {
     csv.push_str("\r\n");
 }
 
-/// Whether a spreadsheet would take it for a formula, a number or a date.
+/// Whether a spreadsheet might take it for a formula, a number, a date or a truth value.
 fn would_be_evaluated(text: &str) -> bool {
-    let start = text.trim_start();
-    let is_figure = start.starts_with(|c: char| c.is_ascii_digit())
-        && !start.contains(|c: char| c.is_alphabetic() && !c.eq_ignore_ascii_case(&'e'));
-    is_figure || start.starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r'])
+    let bare = text.trim().to_ascii_lowercase();
+    // A date has at most a month's name and AM or PM.
+    let words = bare
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty());
+    let is_figure = bare.contains(|c: char| c.is_ascii_digit()) && words.count() <= 2;
+    is_figure
+        || bare.starts_with(['=', '+', '-', '@'])
+        || ["true", "false"].contains(&&*bare)
+        || text.starts_with(['\t', '\r'])
 }

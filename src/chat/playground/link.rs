@@ -51,7 +51,7 @@ pub fn encode(draft: &Draft, with_inputs: bool) -> String {
         responds: draft.responds,
         inputs: with_inputs.then(|| Inputs {
             variables: draft.variables.clone(),
-            messages: draft.messages.clone(),
+            messages: text_only(&draft.messages),
             clock: draft.clock,
         }),
     };
@@ -86,11 +86,20 @@ pub fn decode(state: &str, around: &Draft, engine: &Engine) -> Result<Draft, Unr
     match link.inputs {
         Some(inputs) => {
             (draft.variables, draft.messages, draft.clock) =
-                (inputs.variables, inputs.messages, inputs.clock)
+                (inputs.variables, text_only(&inputs.messages), inputs.clock)
         }
         None => draft.add_unknown_variables(engine),
     }
     Ok(draft)
+}
+
+/// An image is long, and may be an address.
+fn text_only(messages: &[Message]) -> Vec<Message> {
+    let mut messages = messages.to_vec();
+    messages
+        .iter_mut()
+        .for_each(|message| message.images.clear());
+    messages
 }
 
 /// Without the prompts, which the variants hold.

@@ -1,16 +1,20 @@
 //! Drafts made from a workflow's file, and from pasted JSON.
 
 use std::collections::BTreeMap;
+use std::mem::swap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::{Draft, Origin, PromptField, VariableKind, Variant};
+use crate::chat::edit::{NODES, Part, nodes};
 use crate::chat::setup::json_file::Object;
-use crate::engine::config::{Config, FileKind, Files, Workflow, parse_json};
-use crate::engine::conversation::Message;
+use crate::engine::config::{FileKind, Files, Profile, Workflow, parse_json};
+use crate::engine::conversation::{Message, Role};
 use crate::engine::nodes::Node;
+use crate::engine::run::{Turn, category_variables};
+use crate::engine::template::Variable;
 use crate::engine::{Engine, Error, Result};
 
 /// A node of a workflow, to be opened in the playground.
@@ -64,9 +68,12 @@ impl Draft {
             number,
             values,
         } = opening;
-        let config = Config::new(engine.files().clone());
-        let workflow =
-            config.load::<Workflow>(FileKind::Workflow, &file, std::slice::from_ref(&file))?;
+        let profile = engine.profile(user.as_deref())?;
+        let workflow = profile.config.load::<Workflow>(
+            FileKind::Workflow,
+            &file,
+            std::slice::from_ref(&file),
+        )?;
         let (nodes, variables) = read_workflow(engine.files(), &file)?;
         let Some(Value::Object(node)) = number.checked_sub(1).and_then(|index| nodes.get(index))
         else {
@@ -89,10 +96,9 @@ impl Draft {
         }
         // Any other unknown name is a fault of the workflow, and is to show as one.
         for name in draft.unknown_variables(engine) {
-            if matches!(
-                VariableKind::of(&name),
-                VariableKind::Input(_) | VariableKind::Category
-            ) {
+            if let Some(value) = category_value(&profile, &file, &name) {
+                draft.set_variable(&name, value);
+            } else if let VariableKind::Input(_) = VariableKind::of(&name) {
                 draft.add_variable(&name);
             }
         }
@@ -103,6 +109,30 @@ impl Draft {
             variables,
         });
         Ok(draft)
+    }
+
+    /// Takes the conversation of a chat's turn, and gives the turn that would bring back its own.
+    pub fn swap_conversation(&mut self, mut turn: Turn) -> Turn {
+        swap(&mut self.messages, &mut turn.messages);
+        swap(&mut self.unlabelled, &mut turn.unlabelled);
+        swap(
+            &mut self.discussion_id,
+            turn.discussion_id.get_or_insert_default(),
+        );
+        turn
+    }
+
+    /// Adds an empty message from whoever's turn it is.
+    pub fn add_message(&mut self, now: DateTime<Utc>) {
+        let role = match self.messages.last().map(|last| &last.role) {
+            Some(Role::User) => Role::Assistant,
+            _ => Role::User,
+        };
+        let sent_at = Some(self.time(now).timestamp());
+        self.messages.push(Message {
+            sent_at,
+            ..Message::new(role, "")
+        });
     }
 
     fn take(&mut self, values: RealValues) {
@@ -130,6 +160,20 @@ impl Draft {
     }
 }
 
+/// What routing gives this variable, if `file` is the user's categorizer.
+fn category_value(profile: &Profile, file: &str, name: &str) -> Option<Value> {
+    let categorizer = profile.workflow_path("", &profile.user.categorization_workflow);
+    let routes = profile.routes().ok().filter(|_| file == categorizer)?;
+    match category_variables(&routes)
+        .into_iter()
+        .find(|(known, _)| *known == name)?
+    {
+        (_, Variable::Text(text)) => Some(Value::from(&*text)),
+        (_, Variable::Json(json)) => Some(Value::clone(&json)),
+        _ => None,
+    }
+}
+
 /// Whether a text that was meant as a prompt is the JSON of a node.
 pub fn looks_like_node(text: &str) -> bool {
     pasted_node(text).is_ok_and(|(node, _)| has_prompt(&node) && node.contains_key("endpointName"))
@@ -139,7 +183,7 @@ fn pasted_node(text: &str) -> Result<(Object, Object)> {
     // A node that is cut out of a list often brings its comma along.
     let json = parse_json(text.trim_end().trim_end_matches(','))?;
     let (nodes, variables) = match json {
-        Value::Object(node) if !node.contains_key("nodes") => {
+        Value::Object(node) if !node.contains_key(NODES) => {
             (vec![Value::Object(node)], Object::new())
         }
         workflow => split_workflow(workflow),
@@ -162,32 +206,14 @@ fn has_prompt(node: &Object) -> bool {
 
 /// Its nodes and its custom variables.
 pub(super) fn read_workflow(files: &Files, path: &str) -> Result<(Vec<Value>, Object)> {
-    Ok(split_workflow(read_json(files, path)?))
-}
-
-pub(super) fn read_json(files: &Files, path: &str) -> Result<Value> {
-    let text = files
-        .get(path)
-        .ok_or_else(|| Error::config("this file is gone. Save the node as a new workflow."));
-    text.and_then(parse_json)
+    let gone = || Error::config("this file is gone. Save the node as a new workflow.");
+    let json = files.get(path).ok_or_else(gone).and_then(parse_json);
+    json.map(split_workflow)
         .map_err(|error| error.in_file(path))
 }
 
 fn split_workflow(json: Value) -> (Vec<Value>, Object) {
-    let (nodes, variables) = match json {
-        Value::Object(mut object) => (object.shift_remove("nodes"), object),
-        list => (Some(list), Object::new()),
-    };
-    match nodes {
-        Some(Value::Array(nodes)) => (nodes, variables),
-        _ => (Vec::new(), variables),
-    }
-}
-
-/// For the result of `json!({ … })`.
-pub(super) fn object(json: Value) -> Object {
-    match json {
-        Value::Object(object) => object,
-        _ => Object::new(),
-    }
+    let mut variables = Part::Root.read(&json);
+    variables.shift_remove(NODES);
+    (nodes(&json).to_vec(), variables)
 }

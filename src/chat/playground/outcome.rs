@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::chat::setup::STAND_IN_ADDRESS;
 use crate::engine::Error;
 use crate::engine::conversation::estimate;
 use crate::engine::llm::{Finish, Usage};
@@ -41,6 +42,35 @@ impl Outcome {
 
     pub fn is_over(&self) -> bool {
         !matches!(self.status, Status::Waiting | Status::Running)
+    }
+
+    pub fn is_from_stand_in(&self) -> bool {
+        let request = self.request.as_ref();
+        request.is_some_and(|request| request.url.starts_with(STAND_IN_ADDRESS))
+    }
+
+    /// Leaves a run that is over as it is.
+    pub fn stop(&mut self) {
+        if !self.is_over() {
+            self.status = Status::Stopped;
+        }
+    }
+
+    /// Such as `1.2 s · 120 tokens in, 48 out`.
+    pub fn figures(&self) -> String {
+        let time = match self.millis {
+            ..1000 => format!("{} ms", self.millis),
+            millis => format!("{}.{} s", millis / 1000, millis % 1000 / 100),
+        };
+        if self.request.is_none() {
+            return time;
+        }
+        let Usage {
+            prompt_tokens,
+            completion_tokens,
+        } = self.tokens();
+        let about = if self.tokens_are_estimated() { "~" } else { "" };
+        format!("{time} · {about}{prompt_tokens} tokens in, {about}{completion_tokens} out")
     }
 
     /// The server's counts, else estimates.

@@ -3,8 +3,8 @@
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
-use super::open::object;
 use super::{Draft, Variant};
+use crate::chat::edit::Part;
 use crate::chat::setup::MY_MODEL;
 use crate::engine::conversation::{Message, Role};
 
@@ -32,6 +32,7 @@ impl Draft {
             sent_at: Some(now.timestamp() - 60 * minutes_ago),
             ..Message::new(role, text)
         };
+        let object = |json| Part::Root.read(&json);
         let node = object(json!({
             "title": "Answer",
             "type": "Standard",

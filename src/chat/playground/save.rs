@@ -2,52 +2,49 @@
 
 use serde_json::{Value, json};
 
-use super::open::{object, read_json, read_workflow};
+use super::open::read_workflow;
 use super::stand_ins::endpoint_name;
 use super::{Draft, Origin, VariableKind};
+use crate::chat::edit::{Edit, NODES, Part};
 use crate::chat::setup::json_file::{self, Object};
 use crate::chat::setup::{HOME_USER, MY_MODEL};
 use crate::engine::config::{Config, Files, Profile};
 use crate::engine::{Error, Result};
 
-/// Replaces the node that was opened, and sets the custom variables that were added or changed.
+/// Writes the fields and the custom variables that were changed here, and leaves the rest of the
+/// file as it is.
 pub fn back(files: &mut Files, draft: &Draft, origin: &Origin) -> Result<Origin> {
-    let Origin { file, .. } = origin;
-    let (mut nodes, _) = read_workflow(files, file)?;
-    let is_it = |node: &Value| node.as_object() == Some(&origin.node);
-    let in_place = origin
-        .number
-        .checked_sub(1)
-        .and_then(|index| nodes.get_mut(index));
-    let Some(slot) = in_place.filter(|node| is_it(node)) else {
+    let Origin { file, number, .. } = origin;
+    let (nodes, _) = read_workflow(files, file)?;
+    if nodes.get(number.wrapping_sub(1)).and_then(Value::as_object) != Some(&origin.node) {
         let cause = format!(
-            "node {} has been changed or moved since it was opened here, so nothing was saved. Open \
-             it again, or save this as a new workflow.",
-            origin.number
+            "node {number} has been changed or moved since it was opened here, so nothing was \
+             saved. Open it again, or save this as a new workflow."
         );
         return Err(Error::config(cause).in_file(file));
-    };
-    let node = draft.node_with(draft.shown);
-    *slot = node.clone().into();
-
-    let mut changed = draft.variables.clone();
-    changed.retain(|name, value| {
-        VariableKind::of(name) == VariableKind::Custom && origin.variables.get(name) != Some(value)
-    });
-    let mut variables = origin.variables.clone();
-    variables.extend(changed.clone());
-    let before = read_json(files, file)?;
-    let after = if before.is_array() && changed.is_empty() {
-        Value::Array(nodes)
-    } else {
-        let mut workflow = object(before.clone());
-        workflow.extend(changed);
-        workflow.insert("nodes".to_owned(), nodes.into());
-        Value::Object(workflow)
-    };
-    if after != before {
-        files.insert(file, json_file::print(&after));
     }
+
+    let node = draft.node_with(draft.shown);
+    let mut edits = Vec::new();
+    for key in origin.node.keys().chain(node.keys()) {
+        if node.get(key) != origin.node.get(key) {
+            edits.push(Edit::Set(
+                Part::Node(*number),
+                key.clone(),
+                node.get(key).cloned(),
+            ));
+        }
+    }
+    let mut variables = origin.variables.clone();
+    for (name, value) in &draft.variables {
+        if draft.kind_of(name) == VariableKind::Custom && variables.get(name) != Some(value) {
+            variables.insert(name.clone(), value.clone());
+            edits.push(Edit::Set(Part::Root, name.clone(), Some(value.clone())));
+        }
+    }
+    let text = files.get(file).unwrap_or_default().to_owned();
+    let text = edits.iter().try_fold(text, |text, edit| edit.apply(&text));
+    files.insert(file, text.map_err(|error| error.in_file(file))?);
     Ok(Origin {
         node,
         variables,
@@ -78,7 +75,7 @@ pub fn as_new(files: &mut Files, draft: &Draft, name: &str) -> Result<Origin> {
         );
     }
     let mut workflow: Object = draft.variables.clone();
-    workflow.insert("nodes".to_owned(), json!([node]));
+    workflow.insert(NODES.to_owned(), json!([node]));
     files.insert(&file, json_file::print(&workflow.into()));
     Ok(Origin {
         file,
@@ -104,9 +101,18 @@ fn free_path(profile: &Profile, name: &str) -> Result<String> {
 }
 
 impl Draft {
+    /// Takes back the origin from before a save, unless this is the draft of another node by now.
+    pub fn save_undone(&mut self, before: Origin) {
+        let is_same = |it: &&mut Origin| it.file == before.file && it.number == before.number;
+        if let Some(origin) = self.origin.as_mut().filter(is_same) {
+            *origin = before;
+        }
+    }
+
     /// Goes on as the node that was just saved.
     pub fn saved_as(&mut self, origin: Origin) {
         self.node = origin.node.clone();
+        self.responds |= self.parsed_node().asks_to_respond() && origin.number == 1;
         self.origin = Some(origin);
     }
 }

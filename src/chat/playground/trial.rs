@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::variables::printed;
 use super::{Draft, Outcome, Pick, Status, VariableKind, stand_ins};
+use crate::chat::edit::NODES;
 use crate::chat::setup::json_file::{self, Object};
 use crate::engine::config::FileKind;
 use crate::engine::run::{NodePath, Replay, SentRequest, Target, Turn};
@@ -23,9 +24,9 @@ pub struct Trial {
     turn: Turn,
     path: NodePath,
     /// What the engine's check finds in the node.
-    pub problems: Vec<Problem>,
+    pub(super) problems: Vec<Problem>,
     /// A sentence for each stand-in.
-    pub notes: Vec<String>,
+    pub(super) notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,21 +66,15 @@ impl Trial {
             ..Turn::default()
         };
 
-        let mut engine = engine.with_files(files);
+        let mut engine = engine.detached().with_files(files);
         let check = |engine: &Engine| engine.check_workflow(draft.user.as_deref(), &file);
         let mut problems = check(&engine)?;
         if let Some(files) = stand_ins::supply_preset(engine.files(), &problems, &mut notes) {
             engine = engine.with_files(files);
             problems = check(&engine)?;
         }
-        problems.retain(|problem| {
-            problem
-                .error
-                .place()
-                .node
-                .as_ref()
-                .is_none_or(|it| it.number == number)
-        });
+        let is_its_own = |place: &Place| place.node.as_ref().is_some_and(|it| it.number == number);
+        problems.retain(|Problem { error, .. }| lies_in_draft(error) && is_its_own(error.place()));
         Ok(Self {
             engine,
             turn,
@@ -100,7 +95,7 @@ impl Trial {
     async fn dry_output(&self) -> Result<Preview> {
         let mut dry = self.clone();
         dry.turn.replay.dry = true;
-        let outcome = dry.run(&mut |_| {}).await;
+        let outcome = dry.run(&|_| {}).await;
         match outcome.status {
             Status::Failed(error) => Err(error),
             _ => Ok(Preview::Output(outcome.text)),
@@ -108,8 +103,8 @@ impl Trial {
     }
 
     /// Sends what the preview shows, and changes no discussion's state. Dropping it cancels.
-    pub async fn run(&self, on_progress: &mut dyn FnMut(&Outcome)) -> Outcome {
-        let mut run = self.engine.detached().run(self.turn.clone());
+    pub async fn run(&self, on_progress: &dyn Fn(&Outcome)) -> Outcome {
+        let mut run = self.engine.run(self.turn.clone());
         let mut outcome = Outcome::default();
         while let Some(event) = run.next().await {
             outcome.apply(event, &self.path);
@@ -122,7 +117,7 @@ impl Trial {
 /// The error's text, without the scratch workflow as its place.
 pub fn describe(error: &Error) -> String {
     let place = error.place();
-    if place.file != Some(scratch_file()) {
+    if !lies_in_draft(error) {
         let text = error.to_string();
         let lines = text
             .lines()
@@ -137,6 +132,10 @@ pub fn describe(error: &Error) -> String {
         within if within == Place::default() => error.cause().to_owned(),
         within => format!("{within}: {}", error.cause()),
     }
+}
+
+pub(super) fn lies_in_draft(error: &Error) -> bool {
+    error.place().file == Some(scratch_file())
 }
 
 fn scratch_file() -> String {
@@ -157,7 +156,7 @@ impl Scratch {
         let (mut outputs, mut inputs, mut custom) =
             (BTreeMap::new(), BTreeMap::new(), Object::new());
         for (name, value) in &draft.variables {
-            match VariableKind::of(name) {
+            match draft.kind_of(name) {
                 VariableKind::Output(number) => _ = outputs.insert(number, printed(value).into()),
                 VariableKind::Input(number) => _ = inputs.insert(number, printed(value).into()),
                 VariableKind::Category | VariableKind::Custom => {
@@ -187,7 +186,7 @@ impl Scratch {
         let mut nodes = vec![json!({}); self.number + 1];
         nodes[self.number - 1] = node.into();
         let mut workflow = self.custom.clone();
-        workflow.insert("nodes".to_owned(), nodes.into());
+        workflow.insert(NODES.to_owned(), nodes.into());
         workflow.into()
     }
 

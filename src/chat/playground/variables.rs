@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::{Draft, Preview, Trial, Variant};
+use crate::chat::edit::NODES;
 use crate::engine::Engine;
 use crate::engine::config::fields::Mentioned;
 use crate::engine::run::variables::{CATEGORY_VARIABLES, agent_number, built_in};
@@ -14,7 +15,7 @@ const HIGHEST_NUMBER: usize = 1000;
 const VALUE_CHARS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VariableKind {
+pub(super) enum VariableKind {
     Output(usize),
     Input(usize),
     /// Routing supplies it.
@@ -33,7 +34,7 @@ impl VariableKind {
         }
     }
 
-    pub fn about(self) -> String {
+    fn about(self) -> String {
         match self {
             Self::Output(number) => format!("The output of node {number}."),
             Self::Input(_) => "An input from the calling node.".to_owned(),
@@ -44,16 +45,35 @@ impl VariableKind {
 }
 
 impl Draft {
-    /// A value that is not a string shows as JSON.
-    pub fn variable_text(&self, name: &str) -> String {
-        match self.variables.get(name) {
-            Some(Value::String(text)) => text.clone(),
-            other => other.map(Value::to_string).unwrap_or_default(),
+    /// An output that no earlier node could give is a custom variable of that name.
+    pub(super) fn kind_of(&self, name: &str) -> VariableKind {
+        match (VariableKind::of(name), &self.origin) {
+            (VariableKind::Output(number), Some(origin)) if number >= origin.number => {
+                VariableKind::Custom
+            }
+            (kind, _) => kind,
         }
     }
 
     pub fn set_variable(&mut self, name: &str, value: impl Into<Value>) {
         self.variables.insert(name.to_owned(), value.into());
+    }
+
+    /// Adds the variable whose name the user typed, with or without braces.
+    pub fn add_typed_variable(&mut self, typed: &str) -> Result<(), &'static str> {
+        let name = typed.trim_matches(['{', '}', ' ']);
+        if name.is_empty()
+            || !name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-".contains(c))
+        {
+            return Err("A variable's name has letters, digits and underscores, and no spaces.");
+        }
+        if name == NODES {
+            return Err("A workflow keeps its nodes under this name. Choose another.");
+        }
+        self.add_variable(name);
+        Ok(())
     }
 
     /// Gives it a value that says what it stands for.
@@ -70,12 +90,9 @@ impl Draft {
     }
 
     /// The names that the variant on show uses, that have no value, and that could be given one.
-    pub fn unknown_variables(&self, engine: &Engine) -> Vec<String> {
+    pub(super) fn unknown_variables(&self, engine: &Engine) -> Vec<String> {
         let known = self.names(engine);
-        let is_later_output = |name: &str| match (VariableKind::of(name), &self.origin) {
-            (VariableKind::Output(number), Some(origin)) => number >= origin.number,
-            _ => false,
-        };
+        let is_later_output = |name: &str| self.kind_of(name) != VariableKind::of(name);
         let mut unknown = Vec::new();
         for mention in self.parsed_node().mentions {
             let used = match mention.of {
@@ -98,7 +115,7 @@ impl Draft {
     fn names(&self, engine: &Engine) -> Vec<(String, String)> {
         let own = self.variables.keys();
         let mut names: Vec<_> = own
-            .map(|name| (name.clone(), VariableKind::of(name).about()))
+            .map(|name| (name.clone(), self.kind_of(name).about()))
             .collect();
         if let Ok(profile) = engine.profile(self.user.as_deref()) {
             let user_wide = profile
@@ -120,6 +137,7 @@ impl Draft {
             variants: vec![Variant::default()],
             shown: 0,
             comparison: Default::default(),
+            edited: false,
             ..self.clone()
         };
         draft.set_syntax(Syntax::Plain);
@@ -150,6 +168,7 @@ pub async fn known_variables(
 ) -> Vec<KnownVariable> {
     let names = draft.names(engine);
     let mut probe = draft.without_templates();
+    probe.node.insert("type".to_owned(), "Standard".into());
     probe.variants = vec![Variant {
         system_prompt: String::new(),
         prompt: names

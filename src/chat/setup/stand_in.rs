@@ -9,10 +9,15 @@ const LABEL: &str = "**Stand-in, not a model.** A model would have been sent thi
 /// A reply quotes the history, which holds earlier replies. Uncut, each would double in length.
 const QUOTED_CHARS: usize = 4000;
 
-/// Answers in the format of OpenAI's chat route.
+/// Answers in the format of OpenAI's chat route, or of its completions route.
 pub fn respond(request: &HttpRequest) -> HttpResponse {
     let body = request.body.as_deref().unwrap_or_default();
     let body: Value = serde_json::from_str(body).unwrap_or_default();
+    if let Some(prompt) = body["prompt"].as_str() {
+        let quoted = quote(&json!({ "role": "prompt", "content": prompt }));
+        let choice = json!({ "text": format!("{LABEL}\n\n{quoted}"), "finish_reason": "stop" });
+        return json_response(200, &json!({ "choices": [choice] }));
+    }
     let messages = body["messages"].as_array().into_iter().flatten();
     let parts: Vec<_> = [LABEL.to_owned()]
         .into_iter()

@@ -28,6 +28,7 @@ pub(crate) use call::{Call, Draft};
 pub use event::{Event, EventKind, NodeInfo, Route, SentRequest};
 pub(crate) use node_run::{Child, NodeRun, PromptField};
 pub use path::NodePath;
+pub use routing::category_variables;
 pub use turn::{Fingerprint, RecordedCall, Replay, Target, Turn};
 pub(crate) use variables::{Clamp, Recipient};
 

@@ -94,7 +94,7 @@ fn matching_category<'a>(routes: &'a Routes, output: &str) -> Option<&'a str> {
 }
 
 /// In the order of [`CATEGORY_VARIABLES`].
-fn category_variables(routes: &Routes) -> Vec<(&'static str, Variable)> {
+pub fn category_variables(routes: &Routes) -> Vec<(&'static str, Variable)> {
     let names: Vec<_> = routes.0.keys().cloned().collect();
     let descriptions: Vec<_> = routes.0.values().map(|c| c.description.clone()).collect();
     let pairs = routes

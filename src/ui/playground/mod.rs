@@ -1,16 +1,107 @@
 //! The playground: one node, its inputs, and what it would send.
 
-use std::cell::RefCell;
+mod actions;
+mod compare;
+mod controls;
+mod conversation;
+mod inputs;
+mod insight;
+mod preview;
+mod results;
+mod runs;
+mod state;
+mod templates;
 
-use super::route::Route;
-use crate::chat::playground::Opening;
+use leptos::ev;
+use leptos::prelude::*;
 
-thread_local! {
-    static OPENING: RefCell<Option<Opening>> = const { RefCell::new(None) };
+use super::widgets::{Alert, Icon, Screen, event_within};
+use crate::chat::playground::looks_like_node;
+use insight::Insight;
+pub use state::{Playground, open};
+
+#[component]
+pub fn PlaygroundScreen() -> impl IntoView {
+    let playground = Playground::expect();
+    playground.attend();
+    let on_paste = window_event_listener(ev::paste, move |event| {
+        let text = event
+            .clipboard_data()
+            .and_then(|data| data.get_data("text").ok());
+        let is_free = !event_within(&event, "input, textarea, .code-editor");
+        if let Some(text) = text.filter(|text| is_free && looks_like_node(text)) {
+            _ = playground.paste(&text);
+        }
+    });
+    on_cleanup(move || on_paste.remove());
+
+    // Another draft gets new editors, so that their undo cannot bring back the last one's text.
+    let body = move || (playground.drafts_shown.get() > 0).then(|| body(playground));
+    view! {
+        <Screen title="Playground" wide=true actions=move || run_buttons(playground)>
+            {body}
+        </Screen>
+    }
+    .into_any()
 }
 
-/// Goes to the playground, with this node in it.
-pub fn open(opening: Opening) {
-    OPENING.set(Some(opening));
-    Route::Playground(None).go();
+fn body(playground: Playground) -> AnyView {
+    let insight = Insight::follow(playground);
+    let run_on_shortcut = move |event: ev::KeyboardEvent| {
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
+            event.prevent_default();
+            event.stop_propagation();
+            playground.run();
+        }
+    };
+    let failure = move || {
+        playground
+            .failure
+            .get()
+            .map(|text| view! { <Alert>{text}</Alert> })
+    };
+    let side = move || match playground.comparing.get() {
+        true => compare::pane(playground),
+        false => preview::pane(playground, insight),
+    };
+    view! {
+        <div class="playground" class:comparing=playground.comparing on:keydown:capture=run_on_shortcut>
+            <div class="playground-draft">
+                {actions::heading(playground)}
+                {failure}
+                {templates::editors(playground, insight)}
+                <div>{inputs::folds(playground, insight)}</div>
+            </div>
+            <div class="playground-side">{side}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn run_buttons(playground: Playground) -> AnyView {
+    let comparing = playground.comparing;
+    let is_running = move || playground.runs().is_running();
+    let label = move || match (is_running(), comparing.get()) {
+        (true, _) => (Icon::Stop, "Stop"),
+        (false, true) => (Icon::Play, "Run all"),
+        (false, false) => (Icon::Play, "Run"),
+    };
+    let run_or_stop = move |_| match untrack(is_running) {
+        true => untrack(|| playground.runs()).stop(),
+        false => playground.run(),
+    };
+    view! {
+        <button
+            class="playground-compare"
+            aria-pressed=move || comparing.get().to_string()
+            on:click=move |_| comparing.set(!comparing.get_untracked())
+        >
+            "Compare"
+        </button>
+        <button class="primary" on:click=run_or_stop>
+            {move || label().0.view()}
+            {move || label().1}
+        </button>
+    }
+    .into_any()
 }

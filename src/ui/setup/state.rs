@@ -24,7 +24,7 @@ pub struct Setup {
     engine: StoredValue<Engine, LocalStorage>,
     choices: Memo<Vec<Choice>>,
     my_server: Memo<Option<Server>>,
-    pub(super) records: Records,
+    pub records: Records,
 }
 
 thread_local! {

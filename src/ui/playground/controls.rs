@@ -1,0 +1,185 @@
+//! Small controls that the playground's panes share. A choice is told by its index.
+
+use chrono::DateTime;
+use leptos::html;
+use leptos::prelude::*;
+use web_sys::{
+    HtmlDetailsElement, HtmlInputElement, HtmlSelectElement, ScrollIntoViewOptions,
+    ScrollLogicalPosition,
+};
+
+use crate::browser::clock;
+use crate::chat::playground::describe;
+use crate::engine::Error;
+use crate::ui::setup::FailureHelp;
+use crate::ui::widgets::{Alert, Icon};
+
+/// The options, and the index of the chosen one.
+pub type Choices = (Vec<String>, usize);
+
+#[component]
+pub fn Segmented(
+    label: &'static str,
+    #[prop(into)] choices: Signal<Choices>,
+    #[prop(into)] on_choice: Callback<usize>,
+) -> impl IntoView {
+    let options = move || {
+        let (options, chosen) = choices.get();
+        let option = |(index, text): (usize, String)| {
+            let choose = move |_| on_choice.run(index);
+            view! {
+                <label>
+                    <input type="radio" name=label prop:checked=index == chosen on:change=choose />
+                    {text}
+                </label>
+            }
+        };
+        options.into_iter().enumerate().map(option).collect_view()
+    };
+    view! { <div class="segmented" role="radiogroup" aria-label=label>{options}</div> }.into_any()
+}
+
+#[component]
+pub fn Select(
+    #[prop(into)] label: String,
+    #[prop(into)] choices: Signal<Choices>,
+    #[prop(into)] on_choice: Callback<usize>,
+) -> impl IntoView {
+    let options = move || {
+        let (options, chosen) = choices.get();
+        let option = |(index, text): (usize, String)| {
+            view! { <option prop:selected=index == chosen>{text}</option> }
+        };
+        options.into_iter().enumerate().map(option).collect_view()
+    };
+    let choose = move |event| {
+        let index = event_target::<HtmlSelectElement>(&event).selected_index();
+        on_choice.run(index.try_into().unwrap_or_default());
+    };
+    view! { <select aria-label=label on:change=choose>{options}</select> }.into_any()
+}
+
+/// A text box that grows with its text.
+#[component]
+pub fn TextBox(
+    #[prop(into)] label: String,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_input: Callback<String>,
+    #[prop(into, optional)] placeholder: String,
+) -> impl IntoView {
+    let value = Memo::new(move |_| value.get());
+    view! {
+        <textarea
+            class="playground-text"
+            rows="1"
+            aria-label=label
+            placeholder=placeholder
+            prop:value=value
+            on:input=move |event| on_input.run(event_target_value(&event))
+        />
+    }
+    .into_any()
+}
+
+/// A time in seconds since 1970, shown as the local time to the minute.
+#[component]
+pub fn TimeBox(
+    #[prop(into)] label: String,
+    #[prop(into)] value: Signal<Option<i64>>,
+    #[prop(into)] on_change: Callback<Option<i64>>,
+) -> impl IntoView {
+    let input = NodeRef::<html::Input>::new();
+    // The input counts its local time as if that were UTC.
+    let held = |input: &HtmlInputElement| {
+        let millis = Some(input.value_as_number()).filter(|millis| millis.is_finite());
+        millis.map(|millis| millis as i64 / 1000)
+    };
+    Effect::new(move || {
+        let local = value.get().map(|time| time + offset(time));
+        let local = local.map(|time| time - time.rem_euclid(60));
+        // Setting it again would interrupt the typing of a year.
+        if let Some(input) = input.get().filter(|input| held(input) != local) {
+            input.set_value_as_number(local.map_or(f64::NAN, |time| time as f64 * 1000.0));
+        }
+    });
+    let change = move |event| {
+        let local = held(&event_target(&event));
+        on_change.run(local.map(|time| time - offset(time - offset(time))));
+    };
+    view! { <input type="datetime-local" aria-label=label node_ref=input on:change=change /> }
+        .into_any()
+}
+
+/// The seconds by which the local time is ahead at `time`.
+fn offset(time: i64) -> i64 {
+    let at = DateTime::from_timestamp(time, 0);
+    at.map_or(0, |at| clock::utc_offset(at).local_minus_utc().into())
+}
+
+/// A part that is drawn only while it is open. `summary` says what it holds.
+#[component]
+pub fn Fold(
+    title: &'static str,
+    #[prop(into, optional)] summary: Signal<String>,
+    #[prop(optional)] open: bool,
+    children: ChildrenFn,
+) -> impl IntoView {
+    let is_open = RwSignal::new(open);
+    let is_drawn = Memo::new(move |_| is_open.get());
+    let toggle = move |event| is_open.set(event_target::<HtmlDetailsElement>(&event).open());
+    view! {
+        <details class="playground-fold" open=open on:toggle=toggle>
+            <summary>
+                {Icon::ChevronRight.view()}
+                <strong>{title}</strong>
+                <span class="muted truncate">{summary}</span>
+            </summary>
+            <div class="stack">{move || is_drawn.get().then(|| untrack(|| children()))}</div>
+        </details>
+    }
+    .into_any()
+}
+
+/// A quiet button with an icon and a word.
+#[component]
+pub fn Action(
+    icon: Icon,
+    #[prop(into)] label: String,
+    #[prop(into)] on_click: Callback<()>,
+) -> impl IntoView {
+    view! {
+        <button type="button" class="quiet" on:click=move |_| on_click.run(())>
+            {icon.view()}
+            {label}
+        </button>
+    }
+    .into_any()
+}
+
+pub fn failure_alert(error: Error) -> AnyView {
+    let text = describe(&error);
+    view! { <Alert><p>{text}</p> <FailureHelp error /></Alert> }.into_any()
+}
+
+/// For a section that appears at a click. On a phone it may lie far from the button.
+pub fn brought_into_view() -> NodeRef<html::Section> {
+    let section = NodeRef::<html::Section>::new();
+    section.on_load(|section| {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        section.scroll_into_view_with_scroll_into_view_options(&options);
+    });
+    section
+}
+
+/// Such as `1 row` and `3 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A second click may come before the row is gone from the page.
+pub fn remove_at<T>(items: &mut Vec<T>, index: usize) {
+    if index < items.len() {
+        items.remove(index);
+    }
+}

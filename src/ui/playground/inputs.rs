@@ -1,0 +1,117 @@
+//! What the templates are filled in from, and the rest of the node.
+
+use leptos::html;
+use leptos::prelude::*;
+
+use super::controls::{Action, Fold, TimeBox, counted};
+use super::{Insight, Playground, conversation};
+use crate::chat::edit::value;
+use crate::chat::playground::{Draft, PromptField};
+use crate::ui::form::{FieldEdit, FieldForm};
+use crate::ui::widgets::{Alert, Icon};
+
+/// The keys that have a control of their own, and the one that cannot be changed here.
+const NOT_IN_FORM: &[&str] = &["systemPrompt", "prompt", "jinja2", "type"];
+
+pub fn folds(playground: Playground, insight: Insight) -> AnyView {
+    let names = playground.watch(|draft| {
+        let names: Vec<_> = draft.variables.keys().map(String::as_str).collect();
+        names.join(", ")
+    });
+    let messages = playground.watch(|draft| counted(draft.messages.len(), "message"));
+    let time = playground.watch(|draft| draft.clock.map_or("the present", |_| "fixed").to_owned());
+    let faults = Signal::derive(move || {
+        let problems = insight.problems.read();
+        let fields = problems
+            .iter()
+            .filter_map(|it| it.error.place().field.as_deref());
+        match fields.filter(|field| !NOT_IN_FORM.contains(field)).count() {
+            0 => String::new(),
+            count => counted(count, "problem"),
+        }
+    });
+    let has_prompts = playground.snapshot().has_field(PromptField::Prompt.key());
+    view! {
+        <Fold title="Variables" summary=names open=true>{variables(playground, insight)}</Fold>
+        <Fold title="Conversation" summary=messages>{conversation::editor(playground)}</Fold>
+        <Fold title="Clock" summary=time>{clock(playground)}</Fold>
+        <Fold title="Node properties" summary=faults open=!has_prompts>
+            {properties(playground, insight)}
+        </Fold>
+    }
+    .into_any()
+}
+
+fn variables(playground: Playground, insight: Insight) -> AnyView {
+    let on_change = move |(name, value): FieldEdit| {
+        playground.edit(|draft| value::set(&mut draft.variables, &name, value));
+    };
+    let name = NodeRef::<html::Input>::new();
+    let refusal = RwSignal::new(None);
+    let add = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        if let Some(name) = name.get_untracked() {
+            let added = playground.edit(|draft| draft.add_typed_variable(&name.value()));
+            refusal.set(added.map(|()| name.set_value("")).err());
+        }
+    };
+    view! {
+        <FieldForm
+            object=playground.watch(|draft| draft.variables.clone())
+            on_change
+            completions=insight.completions
+            variables=true
+        />
+        <form class="row" on:submit=add>
+            <input
+                class="grow"
+                node_ref=name
+                aria-label="Name of a new variable"
+                placeholder="A name, such as tone or agent2Output"
+            />
+            <button>"Add"</button>
+        </form>
+        {move || refusal.get().map(|text: &str| view! { <Alert>{text}</Alert> })}
+    }
+    .into_any()
+}
+
+fn clock(playground: Playground) -> AnyView {
+    let value = Signal::derive(move || {
+        Some(
+            playground
+                .read(|draft| draft.time(playground.now.get()))
+                .timestamp(),
+        )
+    });
+    let set = move |time| playground.edit(|draft| draft.clock = time);
+    // A date that is half typed is no reason to jump to the present.
+    let on_change = move |time: Option<i64>| time.into_iter().for_each(|time| set(Some(time)));
+    view! {
+        <p class="hint">"The time that dates and timestamps count from."</p>
+        <div class="row">
+            <TimeBox label="Date and time" value on_change />
+            <span hidden=move || playground.read(|draft| draft.clock.is_none())>
+                <Action icon=Icon::Clock label="Use the present" on_click=move || set(None) />
+            </span>
+        </div>
+    }
+    .into_any()
+}
+
+fn properties(playground: Playground, insight: Insight) -> AnyView {
+    let on_change =
+        move |(key, value): FieldEdit| playground.edit(|draft| draft.set_field(&key, value));
+    view! {
+        <FieldForm
+            fields=playground.watch(Draft::fields)
+            object=playground.watch(|draft| draft.node.clone())
+            on_change
+            user=playground.watch(|draft| draft.user.clone())
+            completions=insight.completions
+            problems=insight.problems
+            without=NOT_IN_FORM
+        />
+    }
+    .into_any()
+}

@@ -1,0 +1,78 @@
+//! What the engine says of the draft, kept up to date as it is edited.
+
+use futures::FutureExt;
+use futures::future::{AbortHandle, LocalBoxFuture, abortable};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::Playground;
+use crate::chat::playground::{Draft, Inspection, KnownVariable, known_variables};
+use crate::engine::Problem;
+use crate::ui::setup::Setup;
+use crate::ui::widgets::Completion;
+
+#[derive(Clone, Copy)]
+pub struct Insight {
+    /// None for a moment, at the start.
+    pub inspection: RwSignal<Option<Inspection>>,
+    pub problems: Memo<Vec<Problem>>,
+    pub completions: RwSignal<Vec<Completion>>,
+}
+
+impl Insight {
+    pub fn follow(playground: Playground) -> Self {
+        let now = Memo::new(move |_| playground.read(|draft| draft.time(playground.now.get())));
+        let inspection = RwSignal::new(None::<Inspection>);
+        keep_running(Box::new(move || {
+            let (engine, draft, now) = (
+                Setup::get().engine(),
+                playground.read(Draft::clone),
+                now.get(),
+            );
+            async move { drop(inspection.try_set(Some(Inspection::of(&engine, &draft, now).await))) }.boxed_local()
+        }));
+
+        let inputs = playground.watch(Draft::without_templates);
+        let completions = RwSignal::new(Vec::new());
+        keep_running(Box::new(move || {
+            let (engine, draft, now) = (Setup::get().engine(), inputs.get(), now.get());
+            let complete = async move {
+                let known = known_variables(&engine, &draft, now).await;
+                completions.try_set(known.into_iter().map(completion).collect());
+            };
+            complete.boxed_local()
+        }));
+
+        let problems = Memo::new(move |_| {
+            let inspection = inspection.read();
+            inspection
+                .as_ref()
+                .map(|it| it.problems.clone())
+                .unwrap_or_default()
+        });
+        Self {
+            inspection,
+            problems,
+            completions,
+        }
+    }
+}
+
+/// Starts a task anew whenever a signal that `start` reads changes. The one before is dropped, so a
+/// slow answer never replaces a newer one.
+fn keep_running(start: Box<dyn Fn() -> LocalBoxFuture<'static, ()>>) {
+    Effect::new(move |before: Option<AbortHandle>| {
+        before.inspect(AbortHandle::abort);
+        let (task, abort) = abortable(start());
+        spawn_local(task.map(drop));
+        abort
+    });
+}
+
+fn completion(KnownVariable { name, help, value }: KnownVariable) -> Completion {
+    Completion {
+        name,
+        detail: value,
+        help,
+    }
+}

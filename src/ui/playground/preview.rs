@@ -1,0 +1,195 @@
+//! What the draft would send, and below it the output of its last run.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use serde_json::Value;
+
+use super::controls::{Fold, Select, counted, failure_alert};
+use super::{Insight, Playground, results};
+use crate::chat::playground::{Budget, ModelChoice, Part, Preview, marked, prompt_templates};
+use crate::engine::llm::Prompt;
+use crate::engine::run::SentRequest;
+use crate::ui::setup::Setup;
+use crate::ui::widgets::{CopyButton, Notice};
+
+pub fn pane(playground: Playground, insight: Insight) -> AnyView {
+    let preview = Memo::new(move |_| Some(insight.inspection.read().as_ref()?.preview.clone()));
+    let request = Memo::new(move |_| match preview.get()? {
+        Ok(Preview::Request(request)) => Some(request),
+        _ => None,
+    });
+    let content = move || match preview.get() {
+        None => ().into_any(),
+        Some(Ok(Preview::Request(request))) => sent(&request),
+        Some(Ok(Preview::Output(text))) => block(
+            "This node calls no model itself. In a dry run it gives",
+            text.into_any(),
+        ),
+        Some(Err(error)) => failure_alert(error),
+    };
+    let notes = Memo::new(move |_| {
+        let inspection = insight.inspection.read();
+        inspection
+            .as_ref()
+            .map(|it| it.notes.join(" "))
+            .filter(|notes| !notes.is_empty())
+    });
+    let calls_model = playground.watch(|draft| draft.has_field("endpointName"));
+    view! {
+        <section class="playground-preview" aria-label="Preview" tabindex="0">
+            <div class="row">
+                <h2 class="grow">"Preview"</h2>
+                {move || calls_model.get().then(|| [model_select(playground), format_select(playground)])}
+            </div>
+            {move || request.get().map(|request| budget_bar(Budget::of(&request)))}
+            {move || notes.get().map(|notes| view! { <Notice>{notes}</Notice> })}
+            {content}
+            <div hidden=move || request.read().is_none()>
+                <Fold title="Request as sent">{move || request.get().map(as_sent)}</Fold>
+            </div>
+        </section>
+        {results::output(playground)}
+    }
+    .into_any()
+}
+
+fn model_select(playground: Playground) -> AnyView {
+    let chosen = playground.watch(|draft| draft.model.clone());
+    let models =
+        Memo::new(move |_| ModelChoice::offered(&Setup::get().files(), chosen.read().as_slice()));
+    let choices = Signal::derive(move || {
+        let names = models.read().iter().map(ModelChoice::to_string).collect();
+        after_default(
+            "The node's model",
+            names,
+            chosen.get().map(|it| it.to_string()),
+        )
+    });
+    let on_choice = move |index: usize| {
+        let model = models.read_untracked().get(index.wrapping_sub(1)).cloned();
+        playground.edit(|draft| draft.model = model);
+    };
+    view! { <Select label="Model to run" choices on_choice /> }.into_any()
+}
+
+fn format_select(playground: Playground) -> AnyView {
+    let chosen = playground.watch(|draft| draft.prompt_template.clone());
+    let templates = Memo::new(move |_| prompt_templates(&Setup::get().files()));
+    let label = |name: &String| format!("One string: {name}");
+    let choices = Signal::derive(move || {
+        let names = templates.read().iter().map(label).collect();
+        after_default(
+            "The endpoint's format",
+            names,
+            chosen.read().as_ref().map(label),
+        )
+    });
+    let on_choice = move |index: usize| {
+        let template = templates
+            .read_untracked()
+            .get(index.wrapping_sub(1))
+            .cloned();
+        playground.edit(|draft| draft.prompt_template = template);
+    };
+    view! { <Select label="Format" choices on_choice /> }.into_any()
+}
+
+fn after_default(
+    default: &str,
+    mut names: Vec<String>,
+    chosen: Option<String>,
+) -> (Vec<String>, usize) {
+    let index = names.iter().position(|name| Some(name) == chosen.as_ref());
+    names.insert(0, default.to_owned());
+    (names, index.map_or(0, |index| index + 1))
+}
+
+fn budget_bar(budget: Budget) -> AnyView {
+    let bar = budget.context.map(|context| {
+        let width = |tokens: usize| {
+            format!(
+                "{}%",
+                (tokens.min(context) as f64 * 100.0 / context as f64).ceil() as usize
+            )
+        };
+        view! {
+            <div
+                class="playground-budget"
+                class:over=budget.warning().is_some()
+                role="meter"
+                aria-label="Tokens against the context"
+                aria-valuenow=budget.prompt.min(context).to_string()
+                aria-valuemax=context.to_string()
+            >
+                <span style=("width", width(budget.prompt))></span>
+                <span style=("width", width(budget.reply))></span>
+            </div>
+        }
+    });
+    view! {
+        <div>
+            {bar}
+            <p class="hint">{budget.to_string()} " " <strong>{budget.warning()}</strong></p>
+        </div>
+    }
+    .into_any()
+}
+
+fn sent(request: &SentRequest) -> AnyView {
+    let templates = [&request.system_prompt, &request.prompt];
+    let text = |text: &str| {
+        marked(text, &templates)
+            .into_iter()
+            .map(part)
+            .collect_view()
+            .into_any()
+    };
+    let title = |title: &str, images: usize| match images {
+        0 => title.to_owned(),
+        images => format!("{title}, with {}", counted(images, "image")),
+    };
+    match &request.sent {
+        Prompt::Completion {
+            text: whole,
+            images,
+        } => block(&title("one string", images.len()), text(whole)),
+        Prompt::Chat { messages } => {
+            let blocks = messages
+                .iter()
+                .map(|it| block(&title(it.role.as_str(), it.images.len()), text(&it.content)));
+            blocks.collect_view().into_any()
+        }
+    }
+}
+
+fn part(Part { text, variable }: Part) -> AnyView {
+    let text = text.to_owned();
+    match variable {
+        Some(name) => view! { <mark title=name.to_owned()>{text}</mark> }.into_any(),
+        None => text.into_any(),
+    }
+}
+
+fn block(title: &str, text: AnyView) -> AnyView {
+    view! {
+        <div class="playground-block">
+            <h3>{title.to_owned()}</h3>
+            <pre>{text}</pre>
+        </div>
+    }
+    .into_any()
+}
+
+fn as_sent(request: Arc<SentRequest>) -> AnyView {
+    let json: Value = serde_json::from_str(&request.body).unwrap_or_default();
+    let address = format!("POST {}", request.url);
+    view! {
+        <div class="row">
+            <code class="grow truncate">{address}</code>
+            <CopyButton label="Copy the body" text=move || request.body.clone() />
+        </div>
+        <pre class="playground-json">{format!("{json:#}")}</pre>
+    }
+    .into_any()
+}

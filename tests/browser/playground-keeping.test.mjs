@@ -1,0 +1,135 @@
+// Comparing in the playground, and keeping what was found: drafts, workflows and links.
+import assert from 'node:assert/strict';
+import { inflateRawSync } from 'node:zlib';
+import { ask, button, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
+import { chooseAction, openPlayground, output, pasteNode, preview, previewTexts, unfold } from './support/playground.mjs';
+import { chooseWorkflow, downloadFrom, file, importFiles } from './support/setup.mjs';
+
+const lastText = (page, text) => eventually(async () => assert.equal((await previewTexts(page)).at(-1), text));
+
+test('variants are compared across models and inputs, checked, and exported', async ({ page, mock, startMock }) => {
+  const other = await startMock();
+  await connect(page, mock.url);
+  await link(page, 'Settings').click();
+  await textbox(page, 'Server address').fill(other.url);
+  await button(page, 'Connect').click();
+  await page.getByText(other.url).first().waitFor();
+
+  await openPlayground(page);
+  await textbox(page, 'Prompt').fill('Praise {persona} now');
+  await button(page, 'Add a variant').click();
+  await textbox(page, 'Prompt').fill('Blame {persona} now');
+  await button(page, 'Compare').click();
+  const models = page.getByRole('checkbox', { name: 'mock-model' });
+  for (const index of [0, 1]) await models.nth(index).check();
+  await button(page, 'Add a column').click();
+  await button(page, 'persona').click();
+  await button(page, 'Add a row').click();
+  await textbox(page, 'persona, row 1').fill('=Ana');
+  await textbox(page, 'persona, row 2').fill('Zoë');
+  await button(page, 'Add a check').click();
+  await textbox(page, 'Text of check 1').fill('praise {persona}');
+  await button(page, 'Run all').click();
+
+  const results = page.getByRole('region', { name: 'Results' });
+  const cards = results.getByRole('article');
+  await eventually(async () => assert.equal(await cards.getByText(/\d m?s · 11 tokens in, 7 out/).count(), 8));
+  assert.deepEqual([mock.calls.length, other.calls.length], [4, 4]);
+  await cards.nth(4).getByText('Passed: contains "praise Zoë"').waitFor();
+  await cards.nth(5).getByText('Failed: contains "praise Zoë"').waitFor();
+  const [left, right] = [await cards.nth(0).boundingBox(), await cards.nth(1).boundingBox()];
+  assert.ok(left.y === right.y && left.x < right.x);
+  await page.getByRole('checkbox', { name: 'Show differences' }).check();
+  assert.match(await cards.nth(1).getByRole('deletion').textContent(), /^Praise ?$/);
+  assert.match(await cards.nth(1).getByRole('insertion').textContent(), /^Blame ?$/);
+  await screenshot(page, 'playground-comparison');
+
+  await page.getByRole('combobox', { name: 'Kind of check 1' }).selectOption('is JSON');
+  await cards.nth(0).getByText('Failed: is JSON').waitFor();
+  const json = JSON.parse(await downloadFrom(page, 'JSON'));
+  assert.deepEqual(json.slice(4, 6).map((result) => result.output), ['Echo: Praise Zoë now', 'Echo: Blame Zoë now']);
+  const lines = (await downloadFrom(page, 'CSV')).toString().trimEnd().split('\r\n');
+  assert.equal(lines.length, 9);
+  assert.match(lines[1], /^"'=Ana","A","mock-model","done","Echo: Praise =Ana now"/);
+});
+
+test('a draft survives a reload, and one that was replaced can be brought back', async ({ page }) => {
+  await openPlayground(page);
+  await textbox(page, 'persona').fill('a cat');
+  await textbox(page, 'Prompt').fill('Mine: {persona}');
+  await lastText(page, 'Mine: a cat');
+  await page.reload();
+  await lastText(page, 'Mine: a cat');
+
+  await pasteNode(page, { prompt: 'Pasted' });
+  await lastText(page, 'Pasted');
+  await chooseAction(page, 'Start from the sample');
+  await preview(page).getByText('a patient baking teacher').waitFor();
+  await page.reload();
+  await chooseAction(page, 'Back to the previous draft');
+  await lastText(page, 'Mine: a cat');
+});
+
+test('a draft is saved as a new workflow, and then back into it', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await openPlayground(page);
+  await textbox(page, 'Prompt').fill('First: {chat_user_prompt_last_one}');
+  await button(page, 'Save').click();
+  await textbox(page, 'Name').fill('Plain');
+  await button(page, 'Create').click();
+  await page.getByRole('alert').getByText('already').waitFor();
+  await textbox(page, 'Name').fill('Baker');
+  await button(page, 'Create').click();
+  await chooseWorkflow(page, 'Baker');
+  assert.match(await (await ask(page, 'Hi')).innerText(), /Echo: First: User: Hi/);
+
+  await openPlayground(page);
+  await textbox(page, 'Prompt').fill('Second: {persona}');
+  await textbox(page, 'persona').fill('a cat');
+  await button(page, 'Save to workflow').click();
+  await page.getByText('Saved to Baker.').waitFor();
+  await chooseWorkflow(page, 'Baker');
+  assert.match(await (await ask(page, 'Hi')).innerText(), /Echo: Second: a cat/);
+});
+
+test('a link holds the template and no key, and sends nothing unasked', async ({ page, mock, startMock, newContext }) => {
+  const far = await startMock();
+  const endpoint = file('Far.json', { endpoint: far.url, apiTypeConfigFileName: 'Open-AI-API', apiKey: 'sk-secret' });
+  await connect(page, mock.url);
+  await importFiles(page, endpoint);
+  await openPlayground(page);
+  await pasteNode(page, { prompt: 'Shared é {tone}', endpointName: 'Far', apiKey: 'sk-secret' });
+  await textbox(page, 'tone').fill('private');
+  await button(page, 'Share as a link').click();
+  const bare = await textbox(page, 'Link').inputValue();
+  await page.getByRole('dialog').getByRole('checkbox').check();
+  const whole = await eventually(async () => {
+    const address = await textbox(page, 'Link').inputValue();
+    assert.notEqual(address, bare);
+    return address;
+  });
+  const held = inflateRawSync(Buffer.from(whole.split('/').at(-1), 'base64url')).toString();
+  assert.ok(held.includes('Shared é') && !held.includes('sk-secret') && !held.includes('127.0.0.1'));
+
+  const visitor = await (await newContext()).newPage();
+  await visitor.goto(bare);
+  await lastText(visitor, 'Shared é [tone]');
+  await importFiles(visitor, endpoint);
+  await visitor.getByText('Far').first().waitFor({ state: 'attached' });
+  await visitor.goto(whole);
+  await lastText(visitor, 'Shared é private');
+  await unfold(visitor, 'Request as sent');
+  await preview(visitor).getByText(far.url).waitFor();
+  await button(visitor, 'Run').click();
+  await button(visitor, 'Refuse').click();
+  await output(visitor).getByRole('alert').waitFor();
+  assert.deepEqual([far.calls.length, mock.calls.length], [0, 0]);
+
+  await textbox(visitor, 'Prompt').fill('Edited');
+  await lastText(visitor, 'Edited');
+  await visitor.reload();
+  await lastText(visitor, 'Edited');
+  await visitor.goto(whole.slice(0, -20));
+  await visitor.getByRole('alert').getByText('This link cannot be opened').waitFor();
+  await lastText(visitor, 'Edited');
+});

@@ -74,7 +74,7 @@ proptest! {
         for (text, is_named) in parts {
             let start = filled.text.len();
             filled.text += &text;
-            filled.spans.extend(is_named.then(|| Span { name: text, range: start..filled.text.len() }));
+            filled.spans.extend(is_named.then_some(Span { name: text, range: start..filled.text.len() }));
         }
         let Excerpt { pieces, is_whole } = Excerpt::of(&filled, budget);
         let shown: String = pieces.iter().map(|piece| &*piece.text).collect();

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use js_sys::JSON;
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_wasm_bindgen::{Serializer, preserve};
 use wasm_bindgen::{JsError, JsValue};
 
+use crate::browser::http::host_error;
 use crate::engine::config::Files;
-use crate::engine::openai::Messages;
+use crate::engine::conversation::Message;
+use crate::engine::openai::parse_messages;
 use crate::engine::run::{NodePath, Replay, Target, Turn};
 use crate::engine::state::Snapshot;
 
@@ -39,7 +42,8 @@ pub struct EngineOptions {
 pub struct RunOptions {
     workflow: Option<String>,
     folder: Option<String>,
-    messages: Messages,
+    #[serde(deserialize_with = "messages")]
+    messages: Vec<Message>,
     discussion_id: Option<String>,
     inputs: Option<Vec<Arc<str>>>,
     outputs: Option<BTreeMap<NodePath, Arc<str>>>,
@@ -49,6 +53,13 @@ pub struct RunOptions {
     pub signal: JsValue,
     #[serde(default, with = "preserve")]
     pub on_event: JsValue,
+}
+
+/// By way of JSON text, since following an object that holds itself would overflow the stack.
+fn messages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Message>, D::Error> {
+    let messages: JsValue = preserve::deserialize(deserializer)?;
+    let json = JSON::stringify(&messages).map_err(|thrown| D::Error::custom(host_error(thrown)))?;
+    parse_messages(json.as_string().unwrap_or_default().as_bytes()).map_err(D::Error::custom)
 }
 
 impl RunOptions {
@@ -68,7 +79,7 @@ impl RunOptions {
                     folder,
                     name,
                 }),
-            messages: self.messages.into(),
+            messages: self.messages,
             discussion_id: self.discussion_id,
             inputs: self.inputs.unwrap_or_default(),
             replay: Replay {

@@ -26,6 +26,12 @@ pub fn check_size(what: &str, bytes: usize, limit: usize) -> Result<()> {
     Err(Error::new(ErrorKind::Limit, message))
 }
 
+/// The words for a JSON error that is about the depth, which `serde_json` tells by its text alone.
+pub fn passed_depth(error: &serde_json::Error) -> Option<String> {
+    let passed = error.to_string().starts_with("recursion limit exceeded");
+    passed.then(|| format!("the JSON reaches the limit of {JSON_DEPTH} levels of nesting"))
+}
+
 /// `str::replace`, which fails before it would make a text that is over the limit.
 pub fn replace(text: &str, from: &str, to: &str) -> Result<String> {
     let growth = to
@@ -34,4 +40,19 @@ pub fn replace(text: &str, from: &str, to: &str) -> Result<String> {
         .saturating_mul(text.matches(from).count());
     check_size("the text", text.len().saturating_add(growth), TEXT_BYTES)?;
     Ok(text.replace(from, to))
+}
+
+/// `join`, which fails before it would make a text that is over the limit.
+pub fn join(texts: &[&str], delimiter: &str) -> Result<String> {
+    let delimiters = texts
+        .len()
+        .saturating_sub(1)
+        .saturating_mul(delimiter.len());
+    let lengths = texts.iter().map(|text| text.len());
+    check_size(
+        "the text",
+        lengths.fold(delimiters, usize::saturating_add),
+        TEXT_BYTES,
+    )?;
+    Ok(texts.join(delimiter))
 }

@@ -1,6 +1,9 @@
 use serde_json::{Value, json};
+use tabloom::engine::conversation::{Message, Role};
+use tabloom::engine::run::Turn;
 
 use crate::support::Case;
+use crate::{outcome, run};
 
 const MAIN: &str = "Configs/Workflows/demo/Main.json";
 
@@ -53,6 +56,36 @@ fn past_a_limit_the_error_names_it() {
     for (case, limit) in cases {
         let outcome = case.ask("Go.");
         assert!(outcome.error().contains(limit), "{limit}: {outcome:?}");
+    }
+}
+
+#[test]
+fn what_stands_between_messages_counts_towards_the_limit() {
+    let mb = "x".repeat(1 << 20);
+    let user = json!({
+        "separateConversationInVariables": true, "conversationSeparationDelimiter": mb,
+        "chatPromptTemplateName": "Long",
+    });
+    let nodes = [
+        json!({"type": "StaticResponse", "content": "{chat_user_prompt_n_messages}"}),
+        json!({"type": "StaticResponse", "content": "{templated_user_prompt_n_messages}"}),
+        json!({"endpointName": "Chat", "mergeConsecutiveAssistantMessages": true, "mergeConsecutiveAssistantMessagesDelimiter": mb}),
+    ];
+    for mut node in nodes {
+        node["nMessagesToIncludeInVariable"] = 100_000.into();
+        node["lastMessagesToSendInsteadOfPrompt"] = 100_000.into();
+        let case = Case::workflow(json!([node]))
+            .patch("Configs/Users/demo.json", user.clone())
+            .file(
+                "Configs/PromptTemplates/Long.json",
+                json!({"promptTemplateAssistantPrefix": mb}),
+            );
+        let turn = Turn {
+            messages: vec![Message::new(Role::Assistant, "More."); 100_000],
+            ..Turn::default()
+        };
+        let error = outcome(&run(&case, &case.engine(), turn)).unwrap_err();
+        assert!(error.contains("32 MB"), "{error}");
     }
 }
 

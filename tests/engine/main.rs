@@ -3,6 +3,7 @@
 mod events;
 mod limits;
 mod parsers;
+mod requests;
 mod schedule;
 mod state;
 #[path = "../support/mod.rs"]

@@ -257,3 +257,25 @@ proptest! {
         prop_assert_eq!(result(&main, &child, false, seed), result(&main, &child, true, seed));
     }
 }
+
+#[test]
+fn an_override_waits_for_the_outputs_that_the_callers_variables_name() {
+    let calling = |name| json!({"type": "CustomWorkflow", "workflowName": name});
+    let mut parent = calling("Child");
+    parent["promptOverride"] = "Check {draft}".into();
+    let child = json!([
+        calling("Drafter"),
+        Case::node("Replaced."),
+        Case::node("End.")
+    ]);
+    let case = Case::workflow(json!({"draft": "{agent1Output}", "nodes": [parent]}))
+        .file("Configs/Workflows/demo/Child.json", child)
+        .file(
+            "Configs/Workflows/demo/Drafter.json",
+            json!([Case::node("Draft.")]),
+        );
+    case.host
+        .answer_with(|_| Reply::from("this.").after(SECOND));
+    case.ask("Go.").reply();
+    assert_eq!(case.host.prompts(), ["Draft.", "Check this.", "End."]);
+}

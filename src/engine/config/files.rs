@@ -156,12 +156,9 @@ pub fn parse_json(text: &str) -> Result<Value> {
             .max(1);
         let words = error.to_string();
         let words = words.split(" at line ").next().unwrap_or_default();
-        let error = if words == "recursion limit exceeded" {
-            let limit = limits::JSON_DEPTH;
-            let cause = format!("the JSON is nested deeper than the limit of {limit} levels.");
-            Error::new(ErrorKind::Limit, cause)
-        } else {
-            Error::config(format!("this is not valid JSON: {words}."))
+        let error = match limits::passed_depth(&error) {
+            Some(cause) => Error::new(ErrorKind::Limit, format!("{cause}.")),
+            None => Error::config(format!("this is not valid JSON: {words}.")),
         };
         error.at(Position { line, column })
     })

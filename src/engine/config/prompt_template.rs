@@ -1,5 +1,6 @@
 use super::fields::{fields, key};
 use crate::engine::conversation::{Message, Role};
+use crate::engine::{Result, limits};
 
 fields! {
     /// A file in `Configs/PromptTemplates`: what surrounds each turn when a prompt is one string.
@@ -44,14 +45,14 @@ impl PromptTemplate {
     }
 
     /// The messages as one string. A last turn of the assistant's is left open.
-    pub fn format(&self, messages: &[Message]) -> String {
-        let mut text = String::new();
+    pub fn format(&self, messages: &[Message]) -> Result<String> {
+        let mut parts = Vec::new();
         for (index, message) in messages.iter().enumerate() {
             let (prefix, suffix) = self.affixes(&message.role);
             let open = index + 1 == messages.len() && message.role == Role::Assistant;
-            text.extend([prefix, &message.content, if open { "" } else { suffix }]);
+            parts.extend([prefix, &message.content, if open { "" } else { suffix }]);
         }
-        text
+        limits::join(&parts, "")
     }
 
     /// What makes the model speak next.

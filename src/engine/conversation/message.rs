@@ -3,6 +3,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// The text of a last message that invites the model to speak.
+pub const ASSISTANT_CUE: &str = "Assistant:";
+
 /// One message of a conversation. Cloning it copies no long text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,7 +51,7 @@ impl Message {
     pub fn is_assistant_cue(&self) -> bool {
         self.role == Role::Assistant
             && self.tool_calls.is_empty()
-            && self.content.trim() == "Assistant:"
+            && self.content.trim() == ASSISTANT_CUE
     }
 }
 

@@ -15,10 +15,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use estimate::estimate;
-pub use message::{FunctionCall, Message, Role, ToolCall};
+pub use message::{ASSISTANT_CUE, FunctionCall, Message, Role, ToolCall};
 pub use prepare::prepare;
 pub use select::{Selection, skip_leading_system};
-pub use stamps::{Clock, StampStyle, Stamps, time_since_last_message};
+pub use stamps::{Clock, FRESH_STAMP, StampStyle, Stamps, time_since_last_message};
 pub use times::Times;
 
 /// A conversation as one node sees it. Cheap to clone.
@@ -105,9 +105,17 @@ impl Conversation {
         )
     }
 
-    /// `message` with its tool calls, or the call that it answers, written into its text.
-    pub fn with_tools_as_text(&self, message: Message) -> Message {
-        tool_text::rewrite(message, self.messages())
+    /// Writes a message's tool calls, or the call that it answers, into its text. It is to be
+    /// mapped over one of the views, where it meets every result, newest first.
+    pub fn tools_as_text(&self) -> impl FnMut(Message) -> Message {
+        let mut earlier = self.messages();
+        move |message| {
+            if message.role == Role::Tool {
+                let place = earlier.iter().rposition(|m| m.role == Role::Tool);
+                earlier = &earlier[..place.unwrap_or(0)];
+            }
+            tool_text::rewrite(message, earlier)
+        }
     }
 
     fn select<'a>(&'a self, messages: &'a [Message]) -> Selection<'a> {

@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use super::{Message, Role};
+use super::{ASSISTANT_CUE, Message, Role};
 use crate::engine::config::User;
 
 const OPEN: &str = "[DiscussionId]";
@@ -34,7 +34,7 @@ fn add_labels(messages: &mut Vec<Message>, add_cue: bool) {
         }
     }
     if add_cue && messages.last().is_some_and(|m| m.role != Role::Assistant) {
-        messages.push(Message::new(Role::Assistant, "Assistant:"));
+        messages.push(Message::new(Role::Assistant, ASSISTANT_CUE));
     }
 }
 

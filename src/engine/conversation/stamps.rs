@@ -7,6 +7,8 @@ use chrono::{DateTime, FixedOffset, Utc};
 use super::{Message, Role};
 use crate::engine::Host;
 
+pub const FRESH_STAMP: &str = "[Sent less than a minute ago]";
+
 /// One moment, which is "now" for all the nodes of a run, and the host's time zone.
 #[derive(Clone)]
 pub struct Clock {
@@ -58,7 +60,7 @@ impl Stamps {
                 local.format("(%A, %Y-%m-%d %H:%M:%S) ").to_string()
             }
             StampStyle::Relative => match self.clock.elapsed(time).collect::<Vec<_>>() {
-                parts if parts.is_empty() => "[Sent less than a minute ago] ".to_owned(),
+                parts if parts.is_empty() => format!("{FRESH_STAMP} "),
                 parts => format!("[Sent {} ago] ", parts.join(", ")),
             },
         }

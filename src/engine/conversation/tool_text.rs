@@ -7,7 +7,7 @@ use crate::engine::template::python;
 
 const SUMMARY_CHARACTERS: usize = 200;
 
-pub fn rewrite(mut message: Message, conversation: &[Message]) -> Message {
+pub fn rewrite(mut message: Message, earlier: &[Message]) -> Message {
     match message.role {
         Role::Assistant if !message.tool_calls.is_empty() => {
             let text = Some(message.content.to_string()).filter(|text| !text.trim().is_empty());
@@ -17,7 +17,7 @@ pub fn rewrite(mut message: Message, conversation: &[Message]) -> Message {
             message.content = lines.collect::<Vec<_>>().join("\n").into();
         }
         Role::Tool => {
-            let label = label(&message, conversation);
+            let label = label(&message, earlier);
             message.prepend(&format!("[Tool Result: {label}] "));
         }
         _ => {}
@@ -25,8 +25,9 @@ pub fn rewrite(mut message: Message, conversation: &[Message]) -> Message {
     message
 }
 
-fn label(result: &Message, conversation: &[Message]) -> String {
-    let mut calls = conversation.iter().rev().flat_map(|m| &m.tool_calls);
+/// Some servers number their calls afresh in each reply, so the nearest call with the id counts.
+fn label(result: &Message, earlier: &[Message]) -> String {
+    let mut calls = earlier.iter().rev().flat_map(|m| &m.tool_calls);
     match calls.find(|call| call.id.is_some() && call.id == result.tool_call_id) {
         Some(call) => format!("{} {}", call.function.name, summary(call)),
         None => result.name.as_deref().unwrap_or("unknown_tool").to_owned(),

@@ -29,7 +29,7 @@ pub fn build(
     profile: &Profile,
     backend: &Backend,
     preset: &str,
-    max_tokens: usize,
+    max_tokens: i64,
     warnings: &mut Vec<String>,
 ) -> Result<Object> {
     let (endpoint, api_type) = (&backend.endpoint, &backend.api_type);
@@ -46,13 +46,16 @@ pub fn build(
     merge(&mut parameters, file(&endpoint.appended_preset)?);
 
     let limits = [
-        (&api_type.max_tokens_key, Some(max_tokens)),
-        (&api_type.context_size_key, endpoint.context_size),
+        (&api_type.max_tokens_key, Some(Value::from(max_tokens))),
+        (
+            &api_type.context_size_key,
+            endpoint.context_size.map(Value::from),
+        ),
     ];
     for (key, limit) in limits {
         let wanted = !key.is_empty() && parameters.get(key) != Some(&Value::Null);
         if let Some(limit) = limit.filter(|_| wanted) {
-            parameters.insert(key.clone(), limit.into());
+            parameters.insert(key.clone(), limit);
         }
     }
     prune(&mut parameters);

@@ -15,7 +15,8 @@ use crate::engine::conversation::{Message, Role};
 pub struct Options<'a> {
     /// Empty for none.
     pub preset: &'a str,
-    pub max_tokens: usize,
+    /// Signed, since some servers take -1 for no limit.
+    pub max_tokens: i64,
     /// The caller's tools, if the node allows them.
     pub tools: Option<&'a Tools>,
     pub lowercase_tool_names: bool,

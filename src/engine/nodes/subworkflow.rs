@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Behaviour, Declaration};
 use crate::engine::config::fields::{Extended, Field, FieldKind, FieldValue, Reader, fields, key};
-use crate::engine::config::{FileKind, Needs};
+use crate::engine::config::{FileKind, Needs, Variables};
 use crate::engine::run::{Child, EventKind, NodeRun, Route};
 use crate::engine::template::Template;
 use crate::engine::{Error, Result};
@@ -36,10 +36,13 @@ impl PromptOverrides {
         chosen(&self.prompt, &self.short_prompt)
     }
 
-    pub fn needs(&self) -> Needs {
+    /// What they name, also through the `variables` of the calling workflow.
+    pub fn needs(&self, variables: &Variables) -> Needs {
         let mut needs = Needs::default();
-        let templates = self.system_prompt().into_iter().chain(self.prompt());
-        templates.for_each(|template| needs.search(template.source()));
+        for template in self.system_prompt().into_iter().chain(self.prompt()) {
+            needs.search(template.source());
+            needs.add(&variables.needs);
+        }
         needs
     }
 }

@@ -11,7 +11,7 @@ use futures::{FutureExt, StreamExt, stream};
 use serde_json::json;
 
 pub use format::json_response;
-pub use request::Messages;
+pub use request::parse_messages;
 
 use super::host::HttpResponse;
 use super::run::{EventKind, Run};
@@ -84,7 +84,7 @@ impl Exchange {
 
     fn relay(mut run: Run, format: Format) -> Self {
         let (hang_up, hung_up) = AbortHandle::new_pair();
-        let (head, response) = oneshot::channel();
+        let (head, response) = oneshot::channel::<HttpResponse>();
         let work = async move {
             let relay = Relay {
                 format,
@@ -100,13 +100,8 @@ impl Exchange {
         };
         let guard = HangUpOnDrop(hang_up.clone());
         let response = async move {
-            let cancelled = || {
-                error_response(&Error::new(
-                    ErrorKind::Request,
-                    "the request was cancelled.",
-                ))
-            };
-            let mut response: HttpResponse = response.await.unwrap_or_else(|_| cancelled());
+            let response = response.await;
+            let mut response = response.unwrap_or_else(|_| error_response(&cancelled()));
             response.body = response.body.inspect(move |_| guard.hold()).boxed_local();
             response
         };
@@ -116,6 +111,10 @@ impl Exchange {
             hang_up,
         }
     }
+}
+
+fn cancelled() -> Error {
+    Error::new(ErrorKind::Request, "the request was cancelled.")
 }
 
 struct HangUpOnDrop(AbortHandle);
@@ -153,11 +152,11 @@ impl Relay {
                     self.send(self.format.reasoning(&text));
                 }
                 EventKind::Replied { answer } if streams => {
-                    return self.send(self.format.end(&answer));
+                    return self.end(self.format.end(&answer));
                 }
                 EventKind::Replied { answer } => return self.begin(self.format.whole(&answer)),
                 EventKind::Failed { error } if self.body.is_some() => {
-                    return self.send(format::event(&error_body(&error)));
+                    return self.end(format::event(&error_body(&error)));
                 }
                 EventKind::Failed { error } => return self.begin(error_response(&error)),
                 _ => {}
@@ -178,5 +177,19 @@ impl Relay {
             self.begin(format::stream_response(pieces));
         }
         self.body.as_ref().map(|body| body.unbounded_send(events));
+    }
+
+    fn end(&mut self, events: String) {
+        self.send(events);
+        self.body = None;
+    }
+}
+
+/// A stream that just stopped would pass for a whole reply.
+impl Drop for Relay {
+    fn drop(&mut self) {
+        if self.body.is_some() {
+            self.end(format::event(&error_body(&cancelled())));
+        }
     }
 }

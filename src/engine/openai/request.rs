@@ -4,14 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde::de::{self, DeserializeOwned, Deserializer, SeqAccess, Visitor};
 use serde_json::Value;
 
 use super::format::Route;
 use crate::engine::conversation::{Message, Role, ToolCall};
 use crate::engine::llm::Tools;
 use crate::engine::run::{Target, Turn};
-use crate::engine::{Error, ErrorKind, Result};
+use crate::engine::{Error, ErrorKind, Result, limits};
 
 /// What the response takes from the request.
 pub struct Echo {
@@ -38,11 +38,8 @@ struct StreamOptions {
 }
 
 pub fn parse(route: Route, body: &[u8]) -> Result<(Turn, Echo)> {
-    let invalid = |cause: String| Error::new(ErrorKind::Request, cause);
     let required = |field| invalid(format!("the request needs the field `{field}`."));
-    let body: Body =
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body))
-            .map_err(|error| invalid(format!("the request's body cannot be read: {error}.")))?;
+    let body: Body = read("the request's body", body)?;
     let messages = match route {
         Route::Chat => body.messages.ok_or_else(|| required("messages"))?.into(),
         Route::Completion => split_prompt(&body.prompt.ok_or_else(|| required("prompt"))?),
@@ -65,6 +62,27 @@ pub fn parse(route: Route, body: &[u8]) -> Result<(Turn, Echo)> {
         ..Turn::default()
     };
     Ok((turn, echo))
+}
+
+/// Reads a JSON list of messages in OpenAI's shape.
+pub fn parse_messages(json: &[u8]) -> Result<Vec<Message>> {
+    read::<Messages>("the messages", json).map(Into::into)
+}
+
+fn read<T: DeserializeOwned>(what: &str, json: &[u8]) -> Result<T> {
+    let unreadable = |why: String| invalid(format!("{what} cannot be read: {why}."));
+    let mut reader = serde_json::Deserializer::from_slice(json);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        unreadable(limits::passed_depth(error.inner()).unwrap_or_else(|| error.to_string()))
+    })?;
+    reader
+        .end()
+        .map_err(|error| unreadable(error.to_string()))?;
+    Ok(value)
+}
+
+fn invalid(cause: String) -> Error {
+    Error::new(ErrorKind::Request, cause)
 }
 
 /// Cuts a completions prompt into messages at its `[Beg_<word>]` markers.
@@ -103,8 +121,8 @@ fn split_prompt(prompt: &str) -> Vec<Message> {
 }
 
 /// A list of messages in OpenAI's shape.
-#[derive(Default, Deserialize)]
-pub struct Messages(Vec<Checked>);
+#[derive(Deserialize)]
+struct Messages(Vec<Checked>);
 
 impl From<Messages> for Vec<Message> {
     fn from(messages: Messages) -> Self {
@@ -156,18 +174,18 @@ struct Content {
 struct Part {
     #[serde(rename = "type", default)]
     kind: String,
-    text: Option<String>,
-    image_url: Option<ImageUrl>,
-}
-
-#[derive(Deserialize)]
-struct ImageUrl {
-    url: Option<Arc<str>>,
+    #[serde(default, deserialize_with = "content")]
+    text: Option<Content>,
+    /// An object with a `url`, or from some clients the URL itself.
+    #[serde(default)]
+    image_url: Value,
 }
 
 /// Null is present, and empty. A visitor, since an untagged enum would copy every text twice.
 fn content<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Content>, D::Error> {
-    deserializer.deserialize_any(Content::default()).map(Some)
+    deserializer
+        .deserialize_option(Content::default())
+        .map(Some)
 }
 
 impl<'de> Visitor<'de> for Content {
@@ -177,28 +195,35 @@ impl<'de> Visitor<'de> for Content {
         f.write_str("a string, a list of parts, or null")
     }
 
-    fn visit_unit<E: de::Error>(self) -> Result<Self, E> {
+    fn visit_none<E: de::Error>(self) -> Result<Self, E> {
         Ok(self)
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
-        Ok(Self {
-            text: text.into(),
-            ..self
-        })
+    /// As bytes, so that a text which JavaScript has cut within an emoji is still read.
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(self)
+    }
+
+    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self, E> {
+        // The strict check is several times faster, and nearly always passes.
+        let text =
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), Arc::from);
+        Ok(Self { text, ..self })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut parts: A) -> Result<Self, A::Error> {
         let mut texts = Vec::new();
         while let Some(part) = parts.next_element::<Part>()? {
             match part.kind.as_str() {
-                "text" => texts.extend(part.text),
-                "image_url" => self
-                    .images
-                    .extend(part.image_url.and_then(|image| image.url)),
+                "text" => texts.extend(part.text.map(|content| content.text)),
+                "image_url" => {
+                    let url = part.image_url.get("url").unwrap_or(&part.image_url);
+                    self.images.extend(url.as_str().map(Arc::from));
+                }
                 _ => {}
             }
         }
-        self.visit_str(&texts.join("\n"))
+        self.text = texts.join("\n").into();
+        Ok(self)
     }
 }

@@ -97,7 +97,7 @@ impl NodeRun {
             prompt: draft.prompt,
             sent: request.prompt.clone(),
             context_size: backend.endpoint.context_size,
-            max_tokens: options.max_tokens,
+            max_tokens: options.max_tokens.try_into().unwrap_or_default(),
         };
         self.emit(EventKind::RequestBuilt {
             call: number,

@@ -111,6 +111,7 @@ pub struct SentRequest {
     /// The messages or the one string that those became.
     pub sent: Prompt,
     pub context_size: Option<usize>,
+    /// 0 if the server is told that there is no limit.
     pub max_tokens: usize,
 }
 

@@ -79,14 +79,10 @@ async fn run_before_responder(frame: &Rc<Frame>) -> Result<()> {
         LOOK_AHEAD
     };
     let nodes = workflow.nodes.iter().take(workflow.responder);
-    let overrides = frame.setting.overrides.as_ref();
-    let override_needs = overrides
-        .map(|(overrides, _)| overrides.needs())
-        .unwrap_or_default();
     let mut upcoming = nodes.enumerate().map(|(index, node)| {
         let mut declaration = Declaration::of(node, workflow, profile);
-        if frame.overrides_for(index).is_some() {
-            declaration.needs(&override_needs);
+        if let Some((overrides, caller)) = frame.overrides_for(index) {
+            declaration.needs(&overrides.needs(caller.custom_variables()));
         }
         Unfinished {
             index,

@@ -7,11 +7,9 @@ mod edges;
 mod thinking;
 
 use crate::engine::config::{Endpoint, User};
+use crate::engine::conversation::{ASSISTANT_CUE, FRESH_STAMP};
 use edges::{Label, Opening, TrailingSpace};
 use thinking::Thinking;
-
-const FRESH_STAMP: &str = "[Sent less than a minute ago]";
-const ASSISTANT_CUE: &str = "Assistant:";
 
 /// A node's part of the cleaning. The rest is the endpoint's and the user's.
 #[derive(Clone, Copy, Default)]

@@ -31,7 +31,7 @@ fields! {
         /// Its preset.
         preset: Early<String> = key("preset").names(FileKind::Preset).common(),
         /// The longest summary, in tokens.
-        max_tokens: Early<usize> = key("maxResponseSizeInTokens").or("750").common(),
+        max_tokens: Early<i64> = key("maxResponseSizeInTokens").or("750").common(),
         /// How many of the newest messages are left out.
         held_back: usize = key("lookbackStartTurn").or("5").common(),
         /// The tokens of the recent window, which is not summarised.

@@ -21,7 +21,7 @@ pub struct Model<'a> {
     /// Each with the key of its field.
     pub endpoint: (&'static str, &'a Early<String>),
     pub preset: (&'static str, &'a Early<String>),
-    pub max_tokens: &'a Early<usize>,
+    pub max_tokens: &'a Early<i64>,
 }
 
 /// Prompts that are templates of a node in the caller's place.

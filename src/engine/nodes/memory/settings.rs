@@ -49,7 +49,7 @@ fields! {
         /// The prompt, with `[TextChunk]`, `[Memory_file]`, `[Full_Memory_file]` and `[Chat_Summary]`.
         pub prompt: Template = key("prompt").common(),
         /// The longest memory, in tokens.
-        max_tokens: Early<usize> = key("maxResponseSizeInTokens").or("400").common(),
+        max_tokens: Early<i64> = key("maxResponseSizeInTokens").or("400").common(),
         /// A workflow to run in place of the call. Its four inputs are those placeholders.
         pub workflow: String = key("fileMemoryWorkflowName").names(FileKind::Workflow),
         /// Drop old messages from the history variables if they do not fit the endpoint's context.
@@ -70,7 +70,7 @@ fields! {
         /// Its preset. Default: `preset`.
         preset: Early<String> = key("condenseMemoriesPreset").names(FileKind::Preset),
         /// The longest merged memory, in tokens. Default: `maxResponseSizeInTokens`, else 500.
-        max_tokens: Early<usize> = key("condenseMemoriesMaxResponseSizeInTokens").or("500"),
+        max_tokens: Early<i64> = key("condenseMemoriesMaxResponseSizeInTokens").or("500"),
         /// The system prompt for merging.
         pub system_prompt: Template = key("condenseMemoriesSystemPrompt")
             .or(r#""You keep the notes of a long conversation short and accurate.""#),
@@ -98,7 +98,7 @@ fields! {
         /// Its preset. Default: `preset`.
         preset: Early<String> = key("vectorMemoryPreset").names(FileKind::Preset),
         /// Its longest reply, in tokens.
-        max_tokens: Early<usize> = key("vectorMemoryMaxResponseSizeInTokens").or("1024"),
+        max_tokens: Early<i64> = key("vectorMemoryMaxResponseSizeInTokens").or("1024"),
         /// Search a fact's `topics` too.
         pub index_topics: bool = key("vectorMemoryIndexTopics"),
         /// The endpoint that gives each fact a vector, for search by meaning.
@@ -189,7 +189,7 @@ impl PassSettings {
         &'a self,
         endpoint: (&'static str, &'a Early<String>),
         preset: (&'static str, &'a Early<String>),
-        max_tokens: &'a Early<usize>,
+        max_tokens: &'a Early<i64>,
     ) -> Model<'a> {
         let usual = self.writer.model(Some(&self.path));
         let is_set = |(_, name): &(_, &Early<String>)| !name.as_written().is_empty();

@@ -4,12 +4,13 @@ use super::draft::{Body, Drafter, added_text};
 use crate::engine::config::Endpoint;
 use crate::engine::conversation::{Message, Role, Selection};
 use crate::engine::llm::Prompt;
+use crate::engine::{Result, limits};
 
 const CONTINUE: &str = "Your last message was cut off. Go on from exactly where it stops, \
                         with no preamble and without repeating any of it.";
 
 impl Drafter<'_> {
-    pub(super) fn chat_prompt(&self, system_prompt: &str, body: Body) -> Prompt {
+    pub(super) fn chat_prompt(&self, system_prompt: &str, body: Body) -> Result<Prompt> {
         let mut messages = Vec::new();
         if !system_prompt.is_empty() {
             messages.push(Message::new(Role::System, system_prompt));
@@ -23,32 +24,27 @@ impl Drafter<'_> {
                 keep_newest_images(&mut exchange, 0);
                 messages.append(&mut exchange);
             }
-            Body::History => self.add_history(&mut messages, system_prompt),
+            Body::History => self.add_history(&mut messages, system_prompt)?,
         }
         add_endpoint_texts(&mut messages, &self.backend.endpoint);
         if let Some(start) = self.question.continues_from(self.node) {
             add_reply_so_far(&mut messages, start, &self.backend.endpoint);
         }
-        Prompt::Chat { messages }
+        Ok(Prompt::Chat { messages })
     }
 
-    fn add_history(&self, messages: &mut Vec<Message>, system_prompt: &str) {
-        for message in self.window() {
-            self.push_in_turn(messages, message);
+    fn add_history(&self, messages: &mut Vec<Message>, system_prompt: &str) -> Result<()> {
+        let both_assistant =
+            |a: &Message, b: &Message| a.role == Role::Assistant && b.role == Role::Assistant;
+        for run in self.window().chunk_by(both_assistant) {
+            self.add_run(messages, run)?;
         }
-        let head = messages
-            .iter()
-            .take_while(|m| m.role == Role::System)
-            .count();
-        let rest = Selection::of(messages.split_off(head));
+        let rest = Selection::of(messages.split_off(leading_system(messages)));
         messages.extend(self.clamped(rest, system_prompt).in_order());
 
         if messages.iter().all(|message| message.role != Role::User) {
             let newest = self.conversation.whole().with_role(Role::User).last(1);
-            let head = messages
-                .iter()
-                .take_while(|m| m.role == Role::System)
-                .count();
+            let head = leading_system(messages);
             messages.splice(head..head, newest.in_order());
         }
         keep_newest_images(messages, self.image_allowance());
@@ -57,24 +53,38 @@ impl Drafter<'_> {
         {
             last.images.extend(self.question.image.clone());
         }
+        Ok(())
     }
 
-    /// Adds a message, merged with or parted from an assistant message before it if the node asks.
-    fn push_in_turn(&self, messages: &mut Vec<Message>, mut message: Message) {
+    /// Adds one message, or a run of the assistant's: merged or parted, if the node asks.
+    fn add_run(&self, messages: &mut Vec<Message>, run: &[Message]) -> Result<()> {
         let fields = self.fields;
-        let both_assistant =
-            |last: &&mut Message| last.role == Role::Assistant && message.role == Role::Assistant;
-        match messages.last_mut().filter(both_assistant) {
-            Some(last) if fields.merge_assistants => {
-                last.append(&[&fields.merge_delimiter, &*message.content].concat());
-                last.tool_calls.append(&mut message.tool_calls);
+        match run {
+            [first, _, ..] if fields.merge_assistants => {
+                let texts: Vec<&str> = run.iter().map(|m| &*m.content).collect();
+                messages.push(Message {
+                    content: limits::join(&texts, &fields.merge_delimiter)?.into(),
+                    tool_calls: run.iter().flat_map(|m| m.tool_calls.clone()).collect(),
+                    ..first.clone()
+                });
             }
-            Some(_) if fields.part_assistants => {
-                messages.extend([Message::new(Role::User, &*fields.parting_text), message]);
+            [first, rest @ ..] if fields.part_assistants => {
+                let parting = Message::new(Role::User, &*fields.parting_text);
+                messages.push(first.clone());
+                messages.extend(rest.iter().flat_map(|next| [&parting, next]).cloned());
             }
-            _ => messages.push(message),
+            _ => messages.extend_from_slice(run),
         }
+        Ok(())
     }
+}
+
+/// How many system messages stand at the head.
+fn leading_system(messages: &[Message]) -> usize {
+    messages
+        .iter()
+        .take_while(|m| m.role == Role::System)
+        .count()
 }
 
 /// Only user messages keep images.

@@ -2,6 +2,7 @@
 
 use super::draft::{Body, Drafter, added_text};
 use crate::engine::Result;
+use crate::engine::config::Endpoint;
 use crate::engine::conversation::{Message, Role, Selection};
 use crate::engine::llm::Prompt;
 
@@ -11,7 +12,7 @@ impl Drafter<'_> {
         let template = self.node.profile().prompt_template(Some(endpoint))?;
         let mut body = match body {
             Body::Authored(prompt, _) => prompt.to_owned(),
-            Body::History => template.format(&self.history(system_prompt)),
+            Body::History => template.format(&self.history(system_prompt))?,
         };
         if self.fields.as_user_turn {
             body = template.wrap(&Role::User, &body);
@@ -23,19 +24,9 @@ impl Drafter<'_> {
             body.push_str(&template.generation_prompt());
         }
 
-        let added = |on, text| added_text(on, text).unwrap_or_default();
-        let joined = [
-            added(endpoint.add_system_text, &endpoint.system_text),
-            &template.wrap(&Role::System, system_prompt),
-            added(endpoint.add_prompt_text, &endpoint.prompt_text),
-            &body,
-        ]
-        .concat();
-        let completion = added(endpoint.add_completion_text, &endpoint.completion_text);
-        let text = match self.question.continues_from(self.node) {
-            Some(start) => [joined.trim_start(), completion, start].concat(),
-            None => [joined.trim(), completion].concat(),
-        };
+        let system_prompt = template.wrap(&Role::System, system_prompt);
+        let start = self.question.continues_from(self.node);
+        let text = with_endpoint_texts(endpoint, &system_prompt, &body, start);
         let images = self.recent_images();
         Ok(Prompt::Completion { text, images })
     }
@@ -55,5 +46,27 @@ impl Drafter<'_> {
         self.backend.endpoint.add_generation_prompt
             && !fields.block_generation_prompt
             && (fields.as_user_turn || fields.force_generation_prompt || silent_responder)
+    }
+}
+
+/// Joins the parts of a prompt. `start` is the part of the reply that is written already.
+pub(super) fn with_endpoint_texts(
+    endpoint: &Endpoint,
+    system_prompt: &str,
+    body: &str,
+    start: Option<&str>,
+) -> String {
+    let added = |on, text| added_text(on, text).unwrap_or_default();
+    let joined = [
+        added(endpoint.add_system_text, &endpoint.system_text),
+        system_prompt,
+        added(endpoint.add_prompt_text, &endpoint.prompt_text),
+        body,
+    ]
+    .concat();
+    let completion = added(endpoint.add_completion_text, &endpoint.completion_text);
+    match start {
+        Some(start) => [joined.trim_start(), completion, start].concat(),
+        None => [joined.trim(), completion].concat(),
     }
 }

@@ -1,7 +1,7 @@
 //! The prompt of a direct call: two texts, with no history and no prompt template.
 
 use super::chat::add_endpoint_texts;
-use super::draft::added_text;
+use super::completion::with_endpoint_texts;
 use crate::engine::conversation::{Message, Role};
 use crate::engine::llm::{Backend, Prompt};
 
@@ -16,16 +16,8 @@ pub fn direct_prompt(backend: &Backend, system_prompt: &str, prompt: &str) -> Pr
         add_endpoint_texts(&mut messages, endpoint);
         return Prompt::Chat { messages };
     }
-    let added = |on, text| added_text(on, text).unwrap_or_default();
-    let joined = [
-        added(endpoint.add_system_text, &endpoint.system_text),
-        system_prompt,
-        added(endpoint.add_prompt_text, &endpoint.prompt_text),
-        prompt,
-    ];
-    let completion = added(endpoint.add_completion_text, &endpoint.completion_text);
     Prompt::Completion {
-        text: [joined.concat().trim(), completion].concat(),
+        text: with_endpoint_texts(endpoint, system_prompt, prompt, None),
         images: Vec::new(),
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Drafter<'a> {
             system_prompt.text.push_str(&instructions);
         }
         let sent = if self.backend.takes_messages() {
-            self.chat_prompt(&system_prompt.text, body)
+            self.chat_prompt(&system_prompt.text, body)?
         } else {
             self.completion_prompt(&system_prompt.text, body)?
         };

@@ -32,7 +32,7 @@ fields! {
         /// The prompt. If it is blank, the latest messages are sent instead.
         prompt: Template = key("prompt").common(),
         /// The longest reply, in tokens.
-        max_tokens: Early<usize> = key("maxResponseSizeInTokens").or("400").common(),
+        max_tokens: Early<i64> = key("maxResponseSizeInTokens").or("400").common(),
         /// How many messages are sent when the prompt is blank.
         window: Early<usize> = key("lastMessagesToSendInsteadOfPrompt").or("5"),
         /// The most tokens of those messages. 0: no cap.

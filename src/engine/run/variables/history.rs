@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::NodeScope;
 use super::catalog::{ENDINGS, Extent};
-use crate::engine::Result;
 use crate::engine::config::{Early, Endpoint, EstimationLevel, PromptTemplate};
 use crate::engine::conversation::{Message, Role, Selection};
+use crate::engine::{Result, limits};
 
 /// The back end that a text is for. A node without one counts as having a chat back end.
 pub struct Recipient {
@@ -40,11 +40,12 @@ impl Clamp {
     /// Kept free for what estimates miss.
     const MARGIN: usize = 512;
 
-    pub fn new(endpoint: &Endpoint, max_reply_tokens: usize) -> Self {
+    pub fn new(endpoint: &Endpoint, max_reply_tokens: i64) -> Self {
+        let reserved = usize::try_from(max_reply_tokens.max(0)).unwrap_or(usize::MAX);
         let level = endpoint.estimation_level;
         let room = endpoint.context_size.map(|context| {
             level
-                .scale(context.saturating_sub(max_reply_tokens))
+                .scale(context.saturating_sub(reserved))
                 .saturating_sub(Self::MARGIN)
         });
         Self { level, room }
@@ -83,18 +84,18 @@ impl NodeScope {
         let messages = self.conversation.messages();
         let is_system = |message: &&Message| message.role == Role::System;
         if self.recipient.takes_messages || messages.is_empty() {
-            return Ok(join(messages.iter().take_while(is_system), " "));
+            return join(messages.iter().take_while(is_system), " ");
         }
-        let text = join(messages.iter().filter(is_system), " ");
+        let text = join(messages.iter().filter(is_system), " ")?;
         Ok(self.template(family)?.wrap(&Role::System, &text))
     }
 
     fn without_system(&self, family: Family) -> Result<String> {
         let messages = self.conversation.plain_view().in_order();
         if self.recipient.takes_messages {
-            return Ok(join(&messages, ""));
+            return join(&messages, "");
         }
-        Ok(self.template(family)?.format(&messages))
+        self.template(family)?.format(&messages)
     }
 
     fn recent(&self, family: Family, extent: Extent) -> Result<String> {
@@ -106,17 +107,17 @@ impl NodeScope {
             _ => conversation.plain_view(),
         };
         if self.settings.tools_as_text {
-            view = view.map(|message| conversation.with_tools_as_text(message));
+            view = view.map(conversation.tools_as_text());
         }
         let selected = self.select(view, extent);
         let delimiter = self.frame.run.profile.user.history_delimiter();
-        Ok(match family {
+        match family {
             Family::Templated => self.template(family)?.format(&selected.in_order()),
             Family::Chat if self.settings.role_labels => {
                 join(&selected.map(labelled).in_order(), delimiter)
             }
             Family::Chat => join(&selected.in_order(), delimiter),
-        })
+        }
     }
 
     fn select<'a>(&self, view: Selection<'a>, extent: Extent) -> Selection<'a> {
@@ -164,7 +165,7 @@ fn labelled(mut message: Message) -> Message {
     message
 }
 
-fn join<'a>(messages: impl IntoIterator<Item = &'a Message>, delimiter: &str) -> String {
+fn join<'a>(messages: impl IntoIterator<Item = &'a Message>, delimiter: &str) -> Result<String> {
     let texts: Vec<&str> = messages.into_iter().map(|m| &*m.content).collect();
-    texts.join(delimiter)
+    limits::join(&texts, delimiter)
 }

@@ -12,6 +12,7 @@ pub use catalog::{CATEGORY_VARIABLES, agent_number, built_in};
 pub(crate) use history::{Clamp, Recipient};
 
 use super::frame::Frame;
+use crate::engine::config::Variables;
 use crate::engine::conversation::{Conversation, time_since_last_message};
 use crate::engine::nodes::VariableSettings;
 use crate::engine::template::{Filled, LazyList, Scope, Syntax, Template, Variable};
@@ -60,6 +61,10 @@ impl NodeScope {
         }
         let filled = template.fill(Rc::new(FirstOf([self.clone(), child.clone()])));
         self.unless_failed(child.unless_failed(filled))
+    }
+
+    pub(super) fn custom_variables(&self) -> &Variables {
+        &self.frame.workflow.variables
     }
 
     fn unless_failed(&self, filled: Result<Filled>) -> Result<Filled> {

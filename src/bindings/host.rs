@@ -6,7 +6,7 @@ use chrono::{DateTime, FixedOffset, Utc};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use js_sys::{Function, Object, Promise, Reflect};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::{JsCast, JsError, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, RequestInit, RequestRedirect};
 
@@ -21,11 +21,11 @@ pub struct JsHost {
 }
 
 impl JsHost {
-    pub fn new(fetch: JsValue, now: JsValue) -> Self {
-        Self {
-            fetch: fetch.dyn_into().ok(),
-            now: now.dyn_into().ok(),
-        }
+    pub fn new(fetch: JsValue, now: JsValue) -> Result<Self, JsError> {
+        Ok(Self {
+            fetch: optional_function("fetch", fetch)?,
+            now: optional_function("now", now)?,
+        })
     }
 
     async fn fetch(&self, request: HttpRequest) -> Result<HttpResponse, JsValue> {
@@ -37,11 +37,21 @@ impl JsHost {
         let init = init(&request, &guard.signal())?;
         let response = fetch.call2(&JsValue::UNDEFINED, &request.url.into(), &init)?;
         let response = JsFuture::from(Promise::resolve(&response)).await?;
-        if !response.is_object() {
+        // Not `instanceof`: a library may bring a `Response` of its own.
+        if !Reflect::get(&response, &"headers".into()).is_ok_and(|headers| headers.is_object()) {
             return Err("the given fetch did not return a Response".into());
         }
         Ok(read_response(response.unchecked_into(), guard))
     }
+}
+
+/// Anything else is refused, or a slip would send requests through the global `fetch`.
+fn optional_function(name: &str, value: JsValue) -> Result<Option<Function>, JsError> {
+    if value.is_undefined() || value.is_null() {
+        return Ok(None);
+    }
+    let refuse = |_| JsError::new(&format!("the option `{name}` must be a function."));
+    value.dyn_into().map(Some).map_err(refuse)
 }
 
 fn init(request: &HttpRequest, signal: &AbortSignal) -> Result<RequestInit, JsValue> {

@@ -46,7 +46,7 @@ impl Engine {
         #[wasm_bindgen(unchecked_param_type = "EngineOptions")] options: JsValue,
     ) -> Result<Engine, JsError> {
         let options: EngineOptions = options::from_js(options, "the engine's options")?;
-        let host = JsHost::new(options.fetch, options.now);
+        let host = JsHost::new(options.fetch, options.now)?;
         let mut engine = engine::Engine::new(options.files, Rc::new(host));
         if let Some(user) = &options.user {
             engine = engine.with_user(user);

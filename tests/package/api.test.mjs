@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { chat, node, replyOf, start } from './support.mjs';
+import { chat, Engine, filesOf, node, replyOf, start } from './support.mjs';
 
 const TWO_STEPS = [node('Plan: {chat_user_prompt_last_one}', { title: 'Plan' }), node('Do: {agent1Output}', { title: 'Do' })];
 const MESSAGES = [{ role: 'user', content: 'Hello.' }];
@@ -83,4 +83,19 @@ test('exported state carries the times of a discussion to a new engine', async (
   const later = async (state) => replyOf(chat((await start(t, workflow, { now: clock(4), state })).engine, '', { messages }));
   assert.match(await later(exported), /3 days/);
   assert.doesNotMatch(await later(undefined), /3 days/);
+});
+
+test('a fetch that is no function is refused, and one that gives no Response fails the call', async () => {
+  const files = filesOf([node('Go.')]);
+  assert.throws(() => new Engine({ files, fetch: 'fetch' }), /`fetch` must be a function/);
+  const engine = new Engine({ files, user: 'demo', fetch: async () => ({}) });
+  await assert.rejects(engine.run({ messages: [] }), /did not return a Response/);
+});
+
+test('messages that hold themselves are refused, and the engine goes on', async (t) => {
+  const { engine } = await start(t, [node('Go.')]);
+  const call = { function: { name: 'loop' } };
+  call.function.arguments = call;
+  await assert.rejects(engine.run({ messages: [{ role: 'assistant', tool_calls: [call] }] }), /circular/);
+  assert.equal((await engine.run({ messages: [] })).reply, 'Echo: Go.');
 });

@@ -1,3 +1,5 @@
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use proptest::collection::vec;
@@ -5,6 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 use tabloom::engine::conversation::{Message, Role};
+use tabloom::engine::nodes::NODE_TYPES;
 use tabloom::engine::run::{EventKind, Turn};
 use xxhash_rust::xxh64::xxh64;
 
@@ -97,6 +100,30 @@ fn the_first_failure_cancels_the_rest_and_nothing_is_written() {
     assert_eq!(json!(engine.export_state())["workspace"], json!({}));
 }
 
+#[test]
+fn a_failure_does_not_take_away_what_earlier_nodes_write() {
+    let save =
+        json!({"type": "SaveCustomFile", "filepath": "notes.txt", "content": "{agent1Output}"});
+    let [slow, slower, bad] = ["slow", "slower", "bad"].map(Case::node);
+    let case = Case::workflow(json!([slow, save, slower, bad, slower, slow]));
+    case.host.answer_with(|call| match call.prompt() {
+        "bad" => Reply::from(json!({"status": 400})),
+        "slow" => Reply::from("Yes.").after(SECOND),
+        _ => Reply::from("Yes.").after(60 * SECOND),
+    });
+    let engine = case.engine();
+    let error = outcome(&run(&case, &engine, turn("Go."))).unwrap_err();
+    assert!(error.contains("node 4"), "{error}");
+    assert_eq!(
+        (case.host.elapsed(), case.host.open_requests()),
+        (SECOND, 0)
+    );
+    assert_eq!(
+        json!(engine.export_state())["workspace"],
+        json!({"notes.txt": "Yes."})
+    );
+}
+
 fn template() -> impl Strategy<Value = String> {
     let part = prop_oneof![
         4 => (1..8).prop_map(|n| format!("{{agent{n}Output}}")),
@@ -109,8 +136,9 @@ fn template() -> impl Strategy<Value = String> {
     vec(part, 1..3).prop_map(|parts| parts.join(" "))
 }
 
+/// The nodes that meet most often, so that they do so in few draws.
 fn leaf() -> impl Strategy<Value = Value> {
-    (0..10, template(), "[ab]").prop_map(|(kind, text, name)| match kind {
+    (0..11, template(), "[ab]").prop_map(|(kind, text, name)| match kind {
         0..=2 => Case::node(&text),
         3 => json!({"type": "StaticResponse", "content": text}),
         4 => json!({"type": "GetCustomFile", "filepath": name}),
@@ -118,6 +146,7 @@ fn leaf() -> impl Strategy<Value = Value> {
         6 => json!({"type": "WebFetch", "url": "http://shop.test/count"}),
         7 => json!({"type": "WebFetch", "url": "http://shop.test/count", "method": "POST", "body": text}),
         8 => json!({"type": "WorkflowLock", "workflowLockId": format!("{name}{text}")}),
+        9 => Case::node("fail"),
         _ => json!({
             "type": "ImageProcessor", "endpointName": "Chat", "prompt": text,
             "addAsUserMessage": name == "a", "saveVisionResponsesToDiscussionId": true,
@@ -125,27 +154,19 @@ fn leaf() -> impl Strategy<Value = Value> {
     })
 }
 
-fn remembering() -> impl Strategy<Value = Value> {
-    let kinds = select(&[
-        "QualityMemory",
-        "RecentMemory",
-        "FullChatSummary",
-        "chatSummarySummarizer",
-        "ChatSummaryMemoryGatheringTool",
-        "GetCurrentMemoryFromFile",
-        "GetCurrentSummaryFromFile",
-        "VectorMemorySearch",
-        "GetCurrentStateDocument",
-        "ContextCompactor",
-        "ConversationChunkProcessor",
-        "SlowButQualityRAG",
-    ]);
-    // Each type takes the fields that it knows.
-    (kinds, template()).prop_map(|(kind, text)| {
+/// A node of any type there is. Each takes the fields that it knows.
+fn any_type() -> impl Strategy<Value = Value> {
+    let kinds = select(Vec::from_iter(NODE_TYPES.iter().map(|kind| kind.name)));
+    let modes = select(&["overwrite", "append", "replace", "remove", "trim"]);
+    (kinds, template(), modes, any::<bool>()).prop_map(|(kind, text, mode, on)| {
         json!({
-            "type": kind, "endpointName": "Chat", "prompt": text, "input": "fact",
+            "type": kind, "endpointName": "Chat", "prompt": text, "content": text, "input": format!("fact;{text}"),
+            "filepath": "a", "mode": mode, "find": "a", "returnFile": "a", "workflowLockId": "desk",
+            "url": "http://shop.test/count", "method": if on { "HEAD" } else { "POST" }, "promptToSearch": text,
+            "addAsUserMessage": on, "isManualConfig": on, "minMemoriesPerSummary": 1,
+            "keywords": text, "searchTarget": if on { "RecentMemories" } else { "CurrentConversation" },
             "ragType": "any", "ragTarget": text, "id": "log", "cursorDirectory": "cursors",
-            "workflowName": "Tool", "chunkSize": 2, "lookbackMessages": 0,
+            "workflowName": "Tool", "conditionalWorkflows": {"Default": "Tool"}, "chunkSize": 2, "lookbackMessages": 0,
         })
     })
 }
@@ -167,7 +188,7 @@ fn with_memory(case: Case, vector_mode: bool) -> Case {
     ]);
     let user = json!({
         "discussionIdMemoryFileWorkflowSettings": "Settings", "contextCompactorSettingsFile": "Settings",
-        "chatSummaryToolWorkflow": "Tool", "recentMemoryToolWorkflow": "Tool",
+        "chatSummaryToolWorkflow": "Tool", "recentMemoryToolWorkflow": "Tool", "conversationMemoryToolWorkflow": "Tool",
     });
     case.file("Configs/Workflows/demo/Settings.json", settings)
         .file("Configs/Workflows/demo/Facts.json", facts)
@@ -183,22 +204,37 @@ fn node() -> impl Strategy<Value = Value> {
             json!({"type": "CustomWorkflow", "workflowName": "Child", "scoped_variables": [input], "promptOverride": prompt})
         }
     });
-    prop_oneof![5 => leaf(), 4 => remembering(), 1 => calling]
+    // Most readers of memory have something to read only after a pass.
+    let pass = Just(json!({"type": "QualityMemory"}));
+    prop_oneof![4 => leaf(), 6 => any_type(), 1 => pass, 1 => calling]
 }
 
 /// All that a turn gave and left behind. Answers depend on the request, and so do their delays.
 fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
     let case = Case::workflow(main.clone())
         .file("Configs/Workflows/demo/Child.json", child.clone())
-        .patch(USER, json!({"sequentialNodes": sequential}));
+        .patch(
+            USER,
+            json!({
+                "sequentialNodes": sequential,
+                "useOfflineWikiApi": true, "offlineWikiApiHost": "shop.test",
+                "useOfflineResearcherApi": true, "offlineResearcherApiHost": "shop.test",
+            }),
+        );
     let case = with_memory(case, seed.is_multiple_of(2));
-    let mut posts = 0;
+    let posts = Rc::new(Cell::new(0));
+    let counter = posts.clone();
     case.host.answer_with(move |call| {
         let hash = xxh64(call.body.to_string().as_bytes(), seed);
-        posts += usize::from(call.url.contains("shop") && call.method == "POST");
-        let reply = match call.url.contains("shop") {
-            true => Reply::from(json!({"body": posts.to_string()})),
-            false => Reply::from(format!("{hash:x}")),
+        let is_post = call.url.ends_with("/count") && call.method == "POST";
+        counter.set(counter.get() + usize::from(is_post));
+        let reply = if call.url.contains("shop") {
+            let count = counter.get().to_string();
+            Reply::from(json!({"body": {"text": count, "answer": count}}))
+        } else if call.prompt() == "fail" {
+            Reply::from(json!({"status": 400}))
+        } else {
+            Reply::from(format!("{hash:x}"))
         };
         reply.after(Duration::from_millis(hash % 50))
     });
@@ -226,6 +262,7 @@ fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
     let outputs = reply.as_ref().map(|_| Value::from_iter(outputs));
     let state = json!(engine.export_state());
     let stores = [
+        "descriptions",
         "memories",
         "summary",
         "vectors",
@@ -233,19 +270,17 @@ fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
         "compaction",
         "cursors",
     ];
-    let memory = reply
-        .as_ref()
-        .map(|_| stores.map(|store| &state["discussions"]["one"][store]));
-    json!({"reply": reply, "outputs": outputs, "files": state["workspace"], "memory": memory})
+    let stored = stores.map(|store| &state["discussions"]["one"][store]);
+    json!({"reply": reply, "outputs": outputs, "files": state["workspace"], "stored": stored, "posts": posts.get()})
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn overlapped_and_one_by_one_runs_agree(
         mut nodes in vec(node(), 2..8),
-        child in vec(prop_oneof![2 => leaf(), 1 => remembering()], 1..4),
+        child in vec(prop_oneof![leaf(), any_type()], 1..4),
         custom in template(),
         responder in 0..12_usize,
         seed in any::<u64>(),

@@ -38,13 +38,15 @@ pub struct Access {
 }
 
 impl Access {
+    /// Whether it writes what outlives the request, and cannot be taken back.
+    pub fn lasts(self) -> bool {
+        !(Shared::CONVERSATION | Shared::LOCKS).contains(self.writes)
+    }
+
     /// Whether a node with this access must wait for unfinished earlier nodes with `earlier`.
     pub fn waits_for(self, earlier: Self) -> bool {
-        // These writes cannot be taken back, and an earlier node may yet fail.
-        let lasting = self
-            .writes
-            .intersects(Shared::WORKSPACE | Shared::OUTSIDE_WORLD | Shared::MEMORY);
-        (lasting && !earlier.reads.is_empty())
+        // Any earlier node may yet fail, and then nothing of this one may be left.
+        (self.lasts() && !earlier.reads.is_empty())
             || self.writes.intersects(earlier.reads | earlier.writes)
             || self.reads.intersects(earlier.writes)
     }

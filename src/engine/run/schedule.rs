@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use futures::future::LocalBoxFuture;
+use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
@@ -67,10 +67,11 @@ struct Unfinished {
     index: usize,
     access: Access,
     outputs: BTreeSet<usize>,
-    started: bool,
+    /// None until it starts.
+    cancel: Option<AbortHandle>,
 }
 
-/// The first failure cancels the rest.
+/// The first failure cancels the rest, but for what would have left something behind before it.
 async fn run_before_responder(frame: &Rc<Frame>) -> Result<()> {
     let (workflow, profile) = (&frame.workflow, &frame.run.profile);
     let look_ahead = if profile.user.sequential_nodes {
@@ -88,27 +89,45 @@ async fn run_before_responder(frame: &Rc<Frame>) -> Result<()> {
             index,
             access: declaration.access,
             outputs: declaration.outputs,
-            started: false,
+            cancel: None,
         }
     });
     let mut unfinished = VecDeque::new();
     let mut running = FuturesUnordered::new();
+    let mut outcome = Ok(());
     loop {
-        unfinished.extend(upcoming.by_ref().take(look_ahead - unfinished.len()));
+        if outcome.is_ok() {
+            unfinished.extend(upcoming.by_ref().take(look_ahead - unfinished.len()));
+        }
         let mut earlier = Access::default();
         for node in &mut unfinished {
-            if !node.started && !node.access.waits_for(earlier) && has_its_outputs(frame, node) {
-                node.started = true;
+            let is_waiting = node.cancel.is_none();
+            if is_waiting && !node.access.waits_for(earlier) && has_its_outputs(frame, node) {
                 let index = node.index;
-                running.push(async move { NodeRun::execute(frame, index).await.map(|_| index) });
+                let (run, cancel) = abortable(NodeRun::execute(frame, index));
+                node.cancel = Some(cancel);
+                running.push(run.map(move |ended| (index, ended)));
             }
             earlier.add(node.access);
         }
-        let Some(finished) = running.next().await.transpose()? else {
-            return Ok(());
-        };
-        unfinished.retain(|node| node.index != finished);
+        match running.next().await {
+            None => return outcome,
+            Some((index, Ok(Ok(_)))) => unfinished.retain(|node| node.index != index),
+            Some((index, Ok(Err(error)))) => {
+                cancel_after_failure(&mut unfinished, index);
+                outcome = Err(error);
+            }
+            Some((_, Err(_cancelled))) => {}
+        }
     }
+}
+
+/// Keeps only the nodes up to the last one before `failed` whose writes last.
+fn cancel_after_failure(unfinished: &mut VecDeque<Unfinished>, failed: usize) {
+    let is_owed = |node: &Unfinished| node.index < failed && node.access.lasts();
+    let kept = unfinished.iter().rposition(is_owed).map_or(0, |at| at + 1);
+    let started = unfinished.drain(kept..).filter_map(|node| node.cancel);
+    started.for_each(|node| node.abort());
 }
 
 fn has_its_outputs(frame: &Frame, node: &Unfinished) -> bool {

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use indexmap::IndexMap;
+use serde::Deserialize;
 use serde::de::Error as _;
 use serde_json::value::RawValue;
-use serde_json::{Number, Value};
+use serde_json::{Deserializer, Number, Value};
 
 use crate::engine::limits::JSON_DEPTH;
 
@@ -26,9 +27,8 @@ pub fn spaced_json(value: &Value) -> String {
 ///
 /// Of duplicate keys the last wins.
 pub fn respace_json(json: &str) -> serde_json::Result<String> {
-    let mut out = String::with_capacity(json.len());
-    respace(&mut out, serde_json::from_str(json)?, 0)?;
-    Ok(out)
+    let valid: &RawValue = serde_json::from_str(json)?;
+    respace(&mut valid.get(), 0)
 }
 
 /// The shortest digits that read back as `number`: `2.5`, `100.0`, `1e-05`, `1.5e+16`.
@@ -101,39 +101,49 @@ fn write_value(out: &mut String, value: &Value, notation: &Notation) {
     }
 }
 
-fn respace(out: &mut String, value: &RawValue, depth: usize) -> serde_json::Result<()> {
-    let json = value.get();
-    match json.bytes().next() {
-        Some(b'[' | b'{') if depth >= JSON_DEPTH => {
-            let message = format!("JSON is nested deeper than the limit of {JSON_DEPTH}");
-            return Err(serde_json::Error::custom(message));
-        }
-        Some(b'[') => {
-            let items: Vec<&RawValue> = serde_json::from_str(json)?;
-            out.push('[');
-            for (index, item) in items.into_iter().enumerate() {
-                start_item(out, index, None, &JSON);
-                respace(out, item, depth + 1)?;
-            }
-            out.push(']');
-        }
-        Some(b'{') => {
-            let entries: IndexMap<String, &RawValue> = serde_json::from_str(json)?;
-            out.push('{');
-            for (index, (key, item)) in entries.iter().enumerate() {
-                start_item(out, index, Some(key), &JSON);
-                respace(out, item, depth + 1)?;
-            }
-            out.push('}');
-        }
-        Some(b'"') => json_string(out, &serde_json::from_str::<String>(json)?),
-        Some(b'-' | b'0'..=b'9') if json.contains(['.', 'e', 'E']) => {
-            let number = json.parse().map_err(serde_json::Error::custom)?;
-            out.push_str(&json_float(number));
-        }
-        _ => out.push_str(json),
+/// Takes the first value off `rest`, which is valid JSON. Each byte is parsed once, at any depth.
+fn respace(rest: &mut &str, depth: usize) -> serde_json::Result<String> {
+    let is_list = take_mark(rest, '[');
+    if !is_list && !take_mark(rest, '{') {
+        return respace_scalar(rest);
     }
-    Ok(())
+    if depth >= JSON_DEPTH {
+        let message = format!("JSON is nested deeper than the limit of {JSON_DEPTH}");
+        return Err(serde_json::Error::custom(message));
+    }
+    let (open, close) = if is_list { ('[', ']') } else { ('{', '}') };
+    let (mut items, mut entries) = (Vec::new(), IndexMap::new());
+    while !take_mark(rest, close) {
+        let first = respace(rest, depth + 1)?;
+        if take_mark(rest, ':') {
+            entries.insert(first, respace(rest, depth + 1)?);
+        } else {
+            items.push(first);
+        }
+        take_mark(rest, ',');
+    }
+    items.extend(entries.into_iter().map(|(key, item)| key + ": " + &item));
+    Ok(format!("{open}{}{close}", items.join(", ")))
+}
+
+/// Skips white space, and then `mark` if that comes next.
+fn take_mark(rest: &mut &str, mark: char) -> bool {
+    let trimmed = rest.trim_start();
+    let after = trimmed.strip_prefix(mark);
+    *rest = after.unwrap_or(trimmed);
+    after.is_some()
+}
+
+fn respace_scalar(rest: &mut &str) -> serde_json::Result<String> {
+    let json = <&RawValue>::deserialize(&mut Deserializer::from_str(rest))?.get();
+    *rest = rest.strip_prefix(json).unwrap_or_default();
+    Ok(match json.bytes().next() {
+        Some(b'"') => spaced_json(&Value::String(serde_json::from_str(json)?)),
+        Some(b'-' | b'0'..=b'9') if json.contains(['.', 'e', 'E']) => {
+            json_float(json.parse().map_err(serde_json::Error::custom)?)
+        }
+        _ => json.to_owned(),
+    })
 }
 
 fn start_item(out: &mut String, index: usize, key: Option<&str>, notation: &Notation) {

@@ -143,8 +143,9 @@ fn split_token(text: &str) -> Option<(Token<'_>, &str)> {
             Some((Token::Value(Value::Number(number)), rest))
         }
         'a'..='z' | 'A'..='Z' | '_' => {
-            let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-            Some((word(text.strip_suffix(rest)?), rest))
+            let end = text.find(|c: char| !c.is_alphanumeric() && c != '_');
+            let (found, rest) = text.split_at(end.unwrap_or(text.len()));
+            Some((word(found), rest))
         }
         _ => COMPARISONS.into_iter().find_map(|comparison| {
             Some((

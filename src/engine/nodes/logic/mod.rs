@@ -31,13 +31,12 @@ fields! {
 
 impl Immediate for ArithmeticProcessor {
     fn output(&self, node: &NodeRun) -> Result<String> {
-        Ok(
-            match calculate(&node.fill(&self.expression)?).unwrap_or(-1.0) {
-                // Adding zero turns -0 into 0.
-                whole if whole.fract() == 0.0 => format!("{:.0}", whole + 0.0),
-                fraction => python::float_form(fraction),
-            },
-        )
+        let result = calculate(&node.fill(&self.expression)?);
+        Ok(match result.unwrap_or(-1.0) {
+            // Adding zero turns -0 into 0.
+            whole if whole.fract() == 0.0 => format!("{:.0}", whole + 0.0),
+            fraction => python::float_form(fraction),
+        })
     }
 }
 
@@ -68,5 +67,6 @@ fn split_number(text: &str) -> Option<(f64, &str)> {
         .strip_prefix('.')
         .and_then(after_digits)
         .unwrap_or(rest);
-    Some((text.strip_suffix(rest)?.parse().ok()?, rest))
+    let (number, _) = text.split_at(text.len() - rest.len());
+    Some((number.parse().ok()?, rest))
 }

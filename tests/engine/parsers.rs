@@ -54,6 +54,8 @@ fn markup() -> impl Strategy<Value = &'static str> {
             "<br/>",
             "<a title='1 > 0' href = \"x>y\">",
             "<!-- <p>hidden</p> -->",
+            "<!-->",
+            "<a href=/find?q='x>",
             "<!DOCTYPE html>",
             "<SCRIPT>if (a<b) w('</p></scripts>')</script>",
             "<style>p > a {}</STYLE>",
@@ -100,4 +102,16 @@ fn brackets_may_nest_to_any_depth() {
     assert!(decide(
         &["(".repeat(200_000), "1".to_owned(), ")".repeat(200_000)].concat()
     ));
+}
+
+#[test]
+fn a_word_goes_on_through_letters_of_any_alphabet() {
+    assert!(decide("Größe == 'Größe'"));
+    assert!(!decide("café == cafè"));
+}
+
+#[test]
+fn named_references_cover_latin_1() {
+    let html = "&iexcl;Caf&eacute;&nbsp;&Uuml;&yuml; &euro;5 &unknown; &amp;lt;";
+    assert_eq!(strip(html), "¡Café\u{a0}Üÿ €5 &unknown; &lt;");
 }

@@ -1,30 +1,10 @@
 //! The visible text of a page, in one pass over it.
 
+use super::references::decode;
+
 const HIDDEN: [&str; 3] = ["head", "noscript", "iframe"];
 /// These hold no markup up to their end tag.
 const RAW_TEXT: [&str; 2] = ["script", "style"];
-const NAMED_REFERENCES: [(&str, char); 20] = [
-    ("amp", '&'),
-    ("lt", '<'),
-    ("gt", '>'),
-    ("quot", '"'),
-    ("apos", '\''),
-    ("nbsp", '\u{a0}'),
-    ("copy", '©'),
-    ("reg", '®'),
-    ("trade", '™'),
-    ("deg", '°'),
-    ("euro", '€'),
-    ("pound", '£'),
-    ("ndash", '–'),
-    ("mdash", '—'),
-    ("hellip", '…'),
-    ("middot", '·'),
-    ("lsquo", '‘'),
-    ("rsquo", '’'),
-    ("ldquo", '“'),
-    ("rdquo", '”'),
-];
 
 /// Each run of text between two tags, decoded and trimmed, on a line of its own.
 pub fn visible_text(html: &str) -> String {
@@ -55,7 +35,8 @@ pub fn visible_text(html: &str) -> String {
             };
         } else if is(&"body") {
             // A page may leave out `</head>`.
-            open[0] = 0;
+            let [head, ..] = &mut open;
+            *head = 0;
         } else if RAW_TEXT.iter().any(is) && !closes && !self_closing {
             rest = from_end_tag(rest, name);
         }
@@ -85,8 +66,8 @@ fn markup_start(html: &str) -> usize {
 /// The tag that `markup` starts with, unless it is a comment or a doctype, and what follows it.
 fn split_markup(markup: &str) -> (Option<Tag<'_>>, &str) {
     let inside = markup.strip_prefix('<').unwrap_or(markup);
-    if let Some(comment) = inside.strip_prefix("!--") {
-        return (None, after(comment, "-->"));
+    if inside.starts_with("!--") {
+        return (None, after(inside, "-->"));
     }
     if inside.starts_with(['!', '?']) {
         return (None, after(inside, ">"));
@@ -110,7 +91,7 @@ fn split_markup(markup: &str) -> (Option<Tag<'_>>, &str) {
         let value = from_mark[1..].trim_start();
         attributes = match value.split_at_checked(1) {
             Some((quote @ ("\"" | "'"), quoted)) => after(quoted, quote),
-            _ => value,
+            _ => value.trim_start_matches(|c: char| !c.is_whitespace() && c != '>'),
         };
     }
     (None, "")
@@ -130,40 +111,4 @@ fn from_end_tag<'a>(text: &'a str, name: &str) -> &'a str {
     };
     let mut candidates = text.match_indices("</").map(|(at, _)| &text[at..]);
     candidates.find(is_end_tag).unwrap_or_default()
-}
-
-fn decode(text: &str) -> String {
-    let mut pieces = text.split('&');
-    let mut decoded = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let reference = piece
-            .split_once(';')
-            .and_then(|(name, rest)| Some((character(name)?, rest)));
-        let (character, rest) = reference.unwrap_or(('&', piece));
-        decoded.push(character);
-        decoded.push_str(rest);
-    }
-    decoded
-}
-
-fn character(reference: &str) -> Option<char> {
-    let Some(number) = reference.strip_prefix('#') else {
-        let (_, character) = NAMED_REFERENCES
-            .iter()
-            .find(|(name, _)| *name == reference)?;
-        return Some(*character);
-    };
-    let (digits, radix) = number
-        .strip_prefix(['x', 'X'])
-        .map_or((number, 10), |hex| (hex, 16));
-    if digits.is_empty() || !digits.chars().all(|c| c.is_digit(radix)) {
-        return None;
-    }
-    let code = u32::from_str_radix(digits, radix)
-        .ok()
-        .filter(|code| *code != 0);
-    Some(
-        code.and_then(char::from_u32)
-            .unwrap_or(char::REPLACEMENT_CHARACTER),
-    )
 }

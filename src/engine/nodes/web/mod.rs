@@ -3,6 +3,7 @@
 mod fetch;
 mod guards;
 mod html;
+mod references;
 mod researcher;
 mod wiki;
 

@@ -48,16 +48,11 @@ impl Model<'_> {
     /// Gives the cleaned reply.
     pub async fn ask(self, node: &NodeRun, prompts: Prompts<'_>) -> Result<String> {
         let wording = |field: PromptField, backend: &Backend| {
-            let endpoint = &backend.endpoint;
-            let clamped = prompts
-                .clamp
-                .or(endpoint.clamp)
-                .or(node.profile().user.clamp);
-            let clamp = || Clamp::new(endpoint, node.resolve(self.max_tokens));
+            let (endpoint, user) = (&backend.endpoint, &node.profile().user);
             let recipient = Recipient {
                 endpoint: Some(endpoint.clone()),
                 takes_messages: backend.takes_messages(),
-                clamp: (clamped == Some(true)).then(clamp),
+                clamp: Clamp::of(prompts.clamp, endpoint, user, node.resolve(self.max_tokens)),
                 plain_history: true,
             };
             let scope = node.scope_with(prompts.variables.clone(), recipient, node.conversation());

@@ -41,11 +41,7 @@ impl<'a> Drafter<'a> {
         options: &Options<'a>,
         question: &'a Question<'a>,
     ) -> Self {
-        let endpoint = &backend.endpoint;
-        let clamped = fields
-            .clamp
-            .or(endpoint.clamp)
-            .or(node.profile().user.clamp);
+        let user = &node.profile().user;
         Self {
             fields,
             node,
@@ -53,7 +49,7 @@ impl<'a> Drafter<'a> {
             question,
             conversation: &question.conversation,
             tools: options.tools.filter(|_| backend.takes_messages()),
-            clamp: (clamped == Some(true)).then(|| Clamp::new(endpoint, options.max_tokens)),
+            clamp: Clamp::of(fields.clamp, &backend.endpoint, user, options.max_tokens),
         }
     }
 

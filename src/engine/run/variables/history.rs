@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::NodeScope;
 use super::catalog::{ENDINGS, Extent};
-use crate::engine::config::{Early, Endpoint, EstimationLevel, PromptTemplate};
+use crate::engine::config::{Early, Endpoint, EstimationLevel, PromptTemplate, User};
 use crate::engine::conversation::{Message, Role, Selection};
 use crate::engine::{Result, limits};
 
@@ -40,7 +40,13 @@ impl Clamp {
     /// Kept free for what estimates miss.
     const MARGIN: usize = 512;
 
-    pub fn new(endpoint: &Endpoint, max_reply_tokens: i64) -> Self {
+    /// None if it is off. The node's switch wins over the endpoint's, and that over the user's.
+    pub fn of(
+        own: Option<bool>,
+        endpoint: &Endpoint,
+        user: &User,
+        max_reply_tokens: i64,
+    ) -> Option<Self> {
         let reserved = usize::try_from(max_reply_tokens.max(0)).unwrap_or(usize::MAX);
         let level = endpoint.estimation_level;
         let room = endpoint.context_size.map(|context| {
@@ -48,7 +54,8 @@ impl Clamp {
                 .scale(context.saturating_sub(reserved))
                 .saturating_sub(Self::MARGIN)
         });
-        Self { level, room }
+        let is_on = own.or(endpoint.clamp).or(user.clamp)?;
+        is_on.then_some(Self { level, room })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod events;
 mod limits;
+mod nodes;
 mod parsers;
 mod requests;
 mod schedule;

@@ -45,6 +45,7 @@ fn a_bad_field_of_a_chunk_processor_is_named() {
     for (field, value) in [
         ("id", json!("a/b")),
         ("chunkSize", json!(0)),
+        ("chunkSize", json!(2.5)),
         ("lookbackMessages", json!(-1)),
     ] {
         let mut node = json!({"type": "ConversationChunkProcessor", "id": "log", "workflowName": "Main", "cursorDirectory": "c"});

@@ -31,7 +31,7 @@ pub use prompt_template::PromptTemplate;
 pub use routes::{Category, Routes};
 pub use shape::Shape;
 pub use user::User;
-pub use values::{Choice, Early, EstimationLevel, FromText, Typed};
+pub use values::{Choice, Early, EstimationLevel, FromText, Printed, Typed};
 pub use variables::{Needs, Variables};
 pub use workflow::Workflow;
 

@@ -26,7 +26,10 @@ impl ConfigFile for Routes {
             let object = into_object(json).map_err(|error| error.in_field(&name))?;
             let mut reader = Reader::new(&object, Syntax::Plain);
             let category = reader.read();
-            reader.errors.pop().map_or(Ok((name, category)), Err)
+            match reader.errors.pop() {
+                Some(error) => Err(error.reworded(|cause| format!("in \"{name}\", {cause}"))),
+                None => Ok((name, category)),
+            }
         };
         let categories: Result<_> = into_object(json)?.into_iter().map(category).collect();
         categories.map(Self)

@@ -117,7 +117,7 @@ impl FieldValue for Vec<String> {
     }
 }
 
-/// An object, in the order of the file. Null values are left out.
+/// An object, in the order of the file. Null values are left out, except that a template prints them.
 impl<T: FieldValue> FieldValue for IndexMap<String, T> {
     const KIND: FieldKind = FieldKind::Json;
 
@@ -127,7 +127,7 @@ impl<T: FieldValue> FieldValue for IndexMap<String, T> {
             .ok_or_else(|| expected("an object", value))?;
         object
             .iter()
-            .filter(|(_, value)| !value.is_null())
+            .filter(|(_, value)| !value.is_null() || T::KIND == FieldKind::Template)
             .map(|(key, value)| Ok((key.clone(), T::parse(value, field, reader)?)))
             .collect()
     }
@@ -157,6 +157,18 @@ impl FieldValue for Choice {
         let word = words.iter().find(|word| word.eq_ignore_ascii_case(given));
         word.map(|word| Self(word))
             .ok_or_else(|| expected(&format!("one of {}", words.join(", ")), value))
+    }
+}
+
+/// Any value as text, for a field in which a wrong word is no error.
+#[derive(Clone, Debug, Default)]
+pub struct Printed(pub String);
+
+impl FieldValue for Printed {
+    const KIND: FieldKind = FieldKind::Text;
+
+    fn parse(value: &Value, _: &Field, _: &mut Reader) -> Result<Self> {
+        Ok(Self(python::print(value)))
     }
 }
 

@@ -2,8 +2,10 @@
 
 use super::pieces::{Count, End};
 use super::{Declaration, Immediate, Shared, note_on_missing};
+use crate::engine::config::Printed;
 use crate::engine::config::fields::{FieldKind, fields, key};
 use crate::engine::run::NodeRun;
+use crate::engine::state::normalise;
 use crate::engine::template::Template;
 use crate::engine::{Result, limits};
 
@@ -74,7 +76,7 @@ fields! {
         /// The new text: of the file, of its end, or in place of `find`.
         content: Option<Template> = key("content").common(),
         /// `remove` drops the lines that hold `find`, and `trim` drops blank lines.
-        mode: String = key("mode").kind(FieldKind::Choice(MODES)).or(r#""overwrite""#).common(),
+        mode: Printed = key("mode").kind(FieldKind::Choice(MODES)).or(r#""overwrite""#).common(),
         /// The text that `replace` and `remove` look for.
         find: Template = key("find"),
     }
@@ -87,57 +89,67 @@ impl Immediate for SaveCustomFile {
 
     fn output(&self, node: &NodeRun) -> Result<String> {
         let (path, find) = (node.fill(&self.path)?, node.fill(&self.find)?);
-        let content = self
-            .content
-            .as_ref()
-            .map(|content| node.fill(content))
-            .transpose()?;
-        let old = node.workspace().read(&path);
-        let edited = |(text, changes): (String, usize), what: &str| {
-            (
-                (changes > 0).then_some(text),
-                format!("{what} in {path}: {changes}."),
-            )
-        };
-        let (new, note) = match (self.mode.as_str(), content, old) {
-            _ if path.is_empty() => (None, note_on_missing("filepath")),
-            (mode, ..) if !MODES.contains(&mode) => (
-                None,
-                format!("The field mode must be one of {}.", MODES.join(", ")),
-            ),
-            ("overwrite" | "append" | "replace", None, _) => (None, note_on_missing("content")),
-            ("replace" | "remove", ..) if find.is_empty() => (None, note_on_missing("find")),
-            ("overwrite", content, _) => (content, format!("Saved {path}.")),
-            ("append", Some(content), old) => (
-                Some(old.unwrap_or_default() + &content),
-                format!("Appended to {path}."),
-            ),
-            (.., None) => (
-                None,
-                format!("There is no file {path}, so 0 changes were made."),
-            ),
-            ("replace", Some(content), Some(old)) => {
-                let new = limits::replace(&old, &find, &content)?;
-                edited((new, old.matches(&find).count()), "Replacements made")
+        let content = self.content.as_ref().map(|content| node.fill(content));
+        let edit = match (self.mode.0.as_str(), content.transpose()?) {
+            _ if normalise(&path).is_empty() => return Ok(note_on_missing("filepath")),
+            ("overwrite" | "append" | "replace", None) => return Ok(note_on_missing("content")),
+            ("replace" | "remove", _) if find.is_empty() => return Ok(note_on_missing("find")),
+            ("overwrite", Some(content)) => {
+                node.save_file(&path, content)?;
+                return Ok(format!("Saved {path}."));
             }
-            ("remove", _, Some(old)) => edited(
-                drop_lines(&old, |line| line.contains(&find)),
-                "Lines removed",
-            ),
-            (.., Some(old)) => edited(
-                drop_lines(&old, |line| line.trim().is_empty()),
+            ("append", Some(content)) => {
+                let old = node.workspace().read(&path).unwrap_or_default();
+                node.save_file(&path, old + &content)?;
+                return Ok(format!("Appended to {path}."));
+            }
+            ("replace", Some(content)) => Edit::Replace { find, content },
+            ("remove", _) => Edit::Remove { find },
+            ("trim", _) => Edit::Trim,
+            _ => {
+                return Ok(format!(
+                    "The field mode must be one of {}.",
+                    MODES.join(", ")
+                ));
+            }
+        };
+        edit.apply(node, &path)
+    }
+}
+
+/// The modes that never create a file.
+enum Edit {
+    Replace { find: String, content: String },
+    Remove { find: String },
+    Trim,
+}
+
+impl Edit {
+    /// Returns the note on what was done.
+    fn apply(&self, node: &NodeRun, path: &str) -> Result<String> {
+        let Some(old) = node.workspace().read(path) else {
+            return Ok(format!("There is no file {path}, so 0 changes were made."));
+        };
+        let (what, (new, changes)) = match self {
+            Self::Replace { find, content } => {
+                let new = limits::replace(&old, find, content)?;
+                ("Replacements made", (new, old.matches(find).count()))
+            }
+            Self::Remove { find } => ("Lines removed", drop_lines(&old, &|l| l.contains(find))),
+            Self::Trim => (
                 "Blank lines removed",
+                drop_lines(&old, &|l| l.trim().is_empty()),
             ),
         };
-        if let Some(text) = new {
-            node.save_file(&path, text)?;
+        if changes > 0 {
+            node.save_file(path, new)?;
         }
-        Ok(note)
+        Ok(format!("{what} in {path}: {changes}."))
     }
 }
 
 /// The text without those lines, and their number.
-fn drop_lines(text: &str, unwanted: impl Fn(&str) -> bool) -> (String, usize) {
+fn drop_lines(text: &str, unwanted: &dyn Fn(&str) -> bool) -> (String, usize) {
     let (dropped, kept): (Vec<_>, Vec<_>) =
         text.split_inclusive('\n').partition(|line| unwanted(line));
     (kept.concat(), dropped.len())

@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 
 use super::pieces::{Count, End};
 use super::{Immediate, note_on_missing};
+use crate::engine::config::Printed;
 use crate::engine::config::fields::{Field, FieldKind, FieldValue, Reader, fields, key};
 use crate::engine::run::NodeRun;
 use crate::engine::template::{Template, python};
@@ -137,7 +138,7 @@ fields! {
         /// Where to split it.
         delimiter: Option<Template> = key("delimiter").common(),
         /// Keep the first pieces (`head`) or the last (`tail`).
-        mode: Option<String> = key("mode").kind(FieldKind::Choice(&["head", "tail"])).common(),
+        mode: Option<Printed> = key("mode").kind(FieldKind::Choice(&["head", "tail"])).common(),
         /// How many pieces to keep.
         count: Option<Count> = key("count").common(),
     }
@@ -158,7 +159,7 @@ impl Immediate for DelimitedChunker {
         let Count(Some(count)) = count else {
             return Ok(Count::note("count"));
         };
-        let end = match mode.as_str() {
+        let end = match mode.0.as_str() {
             "head" => End::Head,
             "tail" => End::Tail,
             other => return Ok(format!("The mode \"{other}\" is neither head nor tail.")),

@@ -9,18 +9,19 @@ use super::context::RunContext;
 use super::frame::Setting;
 use super::variables::CATEGORY_VARIABLES;
 use super::{EventKind, NodeInfo, NodePath, Route, schedule};
-use crate::engine::Result;
 use crate::engine::config::{FileKind, Profile, Routes, Workflow};
 use crate::engine::template::Variable;
+use crate::engine::{Error, Result};
 
 pub(super) async fn route(run: &Rc<RunContext>, top: &Setting) -> Result<Rc<Workflow>> {
     let (profile, path) = (&run.profile, NodePath::top(0));
     let routes = profile.routes()?;
+    let file = FileKind::Routing.path(&[&profile.user.routing_config]);
     let emit = |kind| run.events.push(&path, kind);
     emit(EventKind::NodeStarted(NodeInfo {
         title: "Routing".to_owned(),
         node_type: "Routing".to_owned(),
-        file: FileKind::Routing.path(&[&profile.user.routing_config]),
+        file: file.clone(),
         responder: false,
         silent: false,
         inputs: Vec::new(),
@@ -39,7 +40,8 @@ pub(super) async fn route(run: &Rc<RunContext>, top: &Setting) -> Result<Rc<Work
     };
 
     let matched = matching_category(&routes, &output);
-    let category = routes.0.get(matched.unwrap_or("UNKNOWN"));
+    let chosen = matched.unwrap_or("UNKNOWN");
+    let category = routes.0.get(chosen);
     let name = category.map_or(Profile::DEFAULT_WORKFLOW, |category| &category.workflow);
     emit(EventKind::Routed(Route {
         key: output.to_string(),
@@ -48,6 +50,10 @@ pub(super) async fn route(run: &Rc<RunContext>, top: &Setting) -> Result<Rc<Work
     }));
     let given = given.is_some();
     emit(EventKind::NodeFinished { output, given });
+    if name.is_empty() {
+        let cause = format!("the category \"{chosen}\" has no workflow. Name one.");
+        return Err(Error::config(cause).in_field("workflow").in_file(&file));
+    }
     profile.workflow("", name)
 }
 

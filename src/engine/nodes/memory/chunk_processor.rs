@@ -120,8 +120,10 @@ impl<const LEAST: i64> FieldValue for AtLeast<LEAST> {
     const KIND: FieldKind = FieldKind::Integer;
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
-        if i64::parse(value, field, reader)? < LEAST {
-            return Err(Error::config(format!("this must be at least {LEAST}.")));
+        let is_fraction = value.as_f64().is_some_and(|number| number.fract() != 0.0);
+        if is_fraction || i64::parse(value, field, reader)? < LEAST {
+            let cause = format!("this must be a whole number of {LEAST} or more.");
+            return Err(Error::config(cause));
         }
         usize::parse(value, field, reader).map(Self)
     }

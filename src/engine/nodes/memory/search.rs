@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::NO_MATCH;
 use crate::engine::Result;
 use crate::engine::config::fields::{FieldKind, fields, key};
-use crate::engine::config::{Early, FileKind, Typed};
+use crate::engine::config::{Early, FileKind, Printed, Typed};
 use crate::engine::memory::VectorMemory;
 use crate::engine::memory::search::{Meaning, Search, split_keywords};
 use crate::engine::nodes::{Behaviour, Declaration, Shared};
@@ -22,7 +22,7 @@ fields! {
         /// The most memories to give.
         limit: Early<usize> = key("limit").or("5").common(),
         /// `semantic` ranks by meaning, and `hybrid` by both. They need `embeddingEndpointName`.
-        mode: String = key("searchMode")
+        mode: Printed = key("searchMode")
             .kind(FieldKind::Choice(&["keyword", "semantic", "hybrid"]))
             .or(r#""keyword""#)
             .common(),
@@ -74,7 +74,7 @@ impl Behaviour for VectorMemorySearch {
 impl VectorMemorySearch {
     /// None if the search is to go by keywords alone.
     async fn meaning(&self, node: &NodeRun, input: &str) -> Result<Option<Meaning>> {
-        let (mode, endpoint) = (self.mode.trim().to_lowercase(), &self.embedding_endpoint);
+        let (mode, endpoint) = (self.mode.0.trim().to_lowercase(), &self.embedding_endpoint);
         if !matches!(&*mode, "semantic" | "hybrid") || endpoint.is_empty() {
             return Ok(None);
         }

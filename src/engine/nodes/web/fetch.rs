@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::{Missed, Page, Patience, announce, download, failure, guards, html, seconds};
-use crate::engine::config::Choice;
-use crate::engine::config::fields::{FieldKind, fields, key};
+use crate::engine::config::fields::{Field, FieldKind, FieldValue, Reader, expected, fields, key};
+use crate::engine::config::{Choice, Typed};
 use crate::engine::host::HttpRequest;
 use crate::engine::nodes::{Behaviour, Declaration, Shared};
 use crate::engine::run::NodeRun;
@@ -26,7 +26,7 @@ fields! {
         /// An object of headers, whose values are templates.
         headers: IndexMap<String, Template> = key("headers"),
         /// The request's body.
-        body: Option<Template> = key("body"),
+        body: Body = key("body"),
         /// `html-stripped` is the visible text; `full` is JSON of the status, headers and body.
         format: Choice = key("outputFormat").kind(FieldKind::Choice(FORMATS)).or(r#""text""#).common(),
         /// Whether a failure is an error (`raise`) or becomes the output (`return`).
@@ -38,11 +38,26 @@ fields! {
         /// The only hosts that may be asked.
         allowed_hosts: Option<Vec<Template>> = key("allowedHosts"),
         /// Refuse localhost and IP addresses that are not public. Names cannot be resolved in a page.
-        block_private: bool = key("blockPrivateAddresses"),
+        block_private: Typed<bool> = key("blockPrivateAddresses").kind(FieldKind::Switch),
         /// Follow redirects. Either guard above turns this off, since a page cannot inspect one.
-        allow_redirects: bool = key("allowRedirects").or("true"),
+        allow_redirects: Typed<bool> = key("allowRedirects").kind(FieldKind::Switch).or("true"),
         /// A page cannot use a proxy, so this must be empty.
         proxy: Template = key("proxy"),
+    }
+}
+
+/// No list or object, since that would be printed as Python does, which no server reads.
+#[derive(Default)]
+struct Body(Template);
+
+impl FieldValue for Body {
+    const KIND: FieldKind = FieldKind::Template;
+
+    fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
+        if value.is_array() || value.is_object() {
+            return Err(expected("text, with any JSON written inside it", value));
+        }
+        FieldValue::parse(value, field, reader).map(Self)
     }
 }
 
@@ -92,18 +107,13 @@ impl WebFetch {
         }
         let header =
             |(name, value): (&String, _)| Ok((name.to_ascii_lowercase(), node.fill(value)?));
-        let guarded = self.block_private || self.allowed_hosts.is_some();
+        let guarded = self.block_private.0 || self.allowed_hosts.is_some();
         Ok(HttpRequest {
             method: self.method.0.to_owned(),
             url: node.fill(&self.url)?,
             headers: self.headers.iter().map(header).collect::<Result<_>>()?,
-            body: self
-                .body
-                .as_ref()
-                .map(|body| node.fill(body))
-                .transpose()?
-                .filter(|body| !body.is_empty()),
-            follow_redirects: self.allow_redirects && !guarded,
+            body: Some(node.fill(&self.body.0)?).filter(|body| !body.is_empty()),
+            follow_redirects: self.allow_redirects.0 && !guarded,
         })
     }
 
@@ -119,7 +129,11 @@ impl WebFetch {
                     .in_field("allowedHosts"),
             );
         }
-        Ok(guards::refusal(url, allowed.as_deref(), self.block_private))
+        Ok(guards::refusal(
+            url,
+            allowed.as_deref(),
+            self.block_private.0,
+        ))
     }
 
     async fn fetch(
@@ -176,16 +190,14 @@ impl WebFetch {
 
 /// `object` followed by the parts of the response, as spaced JSON.
 fn full(mut object: Map<String, Value>, page: Option<Page>) -> String {
-    let values = page.map(
-        |Page {
-             status,
-             headers,
-             body,
-         }| {
-            let sorted: BTreeMap<_, _> = headers.into_iter().collect();
-            [status.into(), Value::from_iter(sorted), body.into()]
-        },
-    );
+    let values = page.map(|page| {
+        let sorted = BTreeMap::from_iter(page.headers);
+        [
+            page.status.into(),
+            Value::from_iter(sorted),
+            page.body.into(),
+        ]
+    });
     let keys = ["status_code", "headers", "body"].map(str::to_owned);
     object.extend(keys.into_iter().zip(values.unwrap_or_default()));
     python::spaced_json(&object.into())

@@ -2,7 +2,6 @@
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Patience, announce, download, seconds};
@@ -75,15 +74,6 @@ impl<D: Depth> Behaviour for Extended<Research, D> {
     }
 }
 
-#[derive(Deserialize)]
-struct Findings {
-    status: Option<String>,
-    reason: Option<String>,
-    no_information_found: Option<bool>,
-    answer: Option<String>,
-    sources: Option<Vec<Value>>,
-}
-
 impl Research {
     async fn ask(&self, node: &NodeRun, mode: &str, timeout: f64) -> Result<String> {
         let patience = Patience::InAll(seconds(timeout, "timeoutSeconds")?);
@@ -94,32 +84,27 @@ impl Research {
         let url = request.url.clone();
         let page = download(node, request, patience, usize::MAX).await;
         let page = page.map_err(|missed| missed.into_error(node, &url))?;
-        let findings: Findings = match serde_json::from_str(&page.body) {
-            Ok(findings) => findings,
-            Err(_) => return Err(page.refused(node, &url, ", and no findings")),
+        let Ok(findings @ Value::Object(_)) = serde_json::from_str(&page.body) else {
+            return Err(page.refused(node, &url, ", and no findings"));
         };
-        if page.status >= 300 || findings.status.as_deref() == Some("error") {
-            let reason = findings
-                .reason
-                .map(|reason| format!(" and the reason {reason}"));
+        if page.status >= 300 || findings["status"] == "error" {
+            let reason = printed(&findings["reason"]).map(|why| format!(" and the reason {why}"));
             return Err(page.refused(node, &url, &reason.unwrap_or_default()));
         }
+        Ok(self.output(&findings))
+    }
 
-        let answer = findings.answer.filter(|answer| !answer.is_empty());
-        let Some(mut answer) = answer.filter(|_| findings.no_information_found != Some(true))
-        else {
-            return Ok("The researcher found nothing on this.".to_owned());
-        };
-        let sources = findings
-            .sources
-            .iter()
-            .flatten()
-            .filter(|source| source.is_object());
-        let sources: String = sources.map(source_line).collect();
-        if self.include_sources && !sources.is_empty() {
-            answer.extend(["\n\nSources:", &sources]);
+    fn output(&self, findings: &Value) -> String {
+        let answer = printed(&findings["answer"]).unwrap_or_default();
+        if answer.is_empty() || findings["no_information_found"] == true {
+            return "The researcher found nothing on this.".to_owned();
         }
-        Ok(answer)
+        let sources = findings["sources"].as_array().into_iter().flatten();
+        let sources: String = sources.filter(|s| s.is_object()).map(source_line).collect();
+        if self.include_sources && !sources.is_empty() {
+            return format!("{answer}\n\nSources:{sources}");
+        }
+        answer
     }
 
     fn request(&self, node: &NodeRun, mode: &str) -> Result<HttpRequest> {
@@ -147,12 +132,11 @@ impl Research {
 }
 
 fn source_line(source: &Value) -> String {
-    let part = |key| {
-        source
-            .get(key)
-            .filter(|value| !value.is_null())
-            .map(python::print)
-            .unwrap_or_default()
-    };
-    format!("\n- {} :: {}", part("book"), part("title"))
+    let [book, title] = ["book", "title"].map(|key| printed(&source[key]).unwrap_or_default());
+    format!("\n- {book} :: {title}")
+}
+
+/// None for a value that is null or missing.
+fn printed(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| python::print(value))
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Patience, announce, download};
 use crate::engine::Result;
@@ -141,9 +141,7 @@ wiki_behaviour!(
     PartialArticle
 );
 
-#[derive(Deserialize)]
 struct Article {
-    #[serde(default)]
     title: String,
     text: String,
 }
@@ -191,8 +189,16 @@ impl Search<'_> {
 
 /// A list of articles, or one.
 fn articles(json: &str) -> Option<Vec<Article>> {
-    let one = || serde_json::from_str(json).ok().map(|article| vec![article]);
-    serde_json::from_str(json).ok().or_else(one)
+    let article = |item: &Value| {
+        Some(Article {
+            title: item["title"].as_str().unwrap_or_default().to_owned(),
+            text: item["text"].as_str()?.to_owned(),
+        })
+    };
+    match serde_json::from_str(json).ok()? {
+        Value::Array(items) => items.iter().map(article).collect(),
+        item => Some(vec![article(&item)?]),
+    }
 }
 
 /// As a form's value, but with `~` kept and `*` escaped, as the server's own clients write it.

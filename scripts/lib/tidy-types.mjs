@@ -1,11 +1,9 @@
-// Keeps the package's types to its API. wasm-bindgen also declares its own plumbing and that of wasm-streams, with `any`.
+// Keeps the package's types to its API. wasm-bindgen also declares its own plumbing, with `any`.
 import { readFileSync, writeFileSync } from 'node:fs';
 
 const path = 'pkg/tabloom.d.ts';
 const types = readFileSync(path, 'utf8')
   .replace(/^\/\* (tslint|eslint).*\n/gm, '')
-  .replace(/^\/\*\*\n \* The `ReadableStreamType`[^]*?^export type ReadableStreamType.*\n/m, '')
-  .replace(/^export class IntoUnderlying[^]*?^}\n\n/gm, '')
   .replace(/^(export interface InitOutput {)[^]*?^}/m, '$1\n    readonly memory: WebAssembly.Memory;\n}');
 
 // `Engine` has a `Symbol.dispose` method, which older targets do not know.

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use futures::channel::oneshot;
-use futures::{StreamExt, stream};
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::{Headers, Request, Response, ResponseInit};
 
+use super::body;
 use super::signal::Watch;
 use super::tasks::Tasks;
 use crate::engine::host::HttpResponse;
@@ -65,7 +65,6 @@ async fn serve(
         let response = response.await;
         let _ = sender.send(match watch.reason() {
             Some(reason) => Err(reason),
-            // The request comes along, since its signal stops following the caller's once it is collected.
             None => into_web(response, watch, request),
         });
     };
@@ -81,18 +80,6 @@ fn into_web(response: HttpResponse, watch: Watch, request: Request) -> Result<Js
     init.set_status(response.status);
     init.set_headers(&headers);
 
-    let chunks = stream::unfold(
-        (response.body, watch, request),
-        |(mut body, watch, request)| async {
-            let chunk = match (body.next().await, watch.reason()) {
-                (_, Some(reason)) => Err(reason),
-                (Some(Ok(bytes)), None) => Ok(Uint8Array::from(&bytes[..]).into()),
-                (Some(Err(error)), None) => Err(JsError::from(error).into()),
-                (None, None) => return None,
-            };
-            Some((chunk, (body, watch, request)))
-        },
-    );
-    let body = wasm_streams::ReadableStream::from_stream(chunks).into_raw();
+    let body = body::readable(response.body, watch, request)?;
     Response::new_with_opt_readable_stream_and_init(Some(&body), &init).map(JsValue::from)
 }

@@ -2,6 +2,7 @@
 //!
 //! No method takes `&mut self` or borrows `self` across an await, so calls may overlap freely.
 
+mod body;
 mod fetch;
 mod host;
 mod options;

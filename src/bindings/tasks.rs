@@ -1,7 +1,7 @@
 //! The work that an engine has under way.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -11,7 +11,7 @@ use wasm_bindgen_futures::spawn_local;
 
 #[derive(Default)]
 pub struct Tasks {
-    running: RefCell<BTreeMap<u64, AbortHandle>>,
+    running: RefCell<HashMap<u64, AbortHandle>>,
     started: Cell<u64>,
     /// Dropped when the last task ends, which wakes their receivers.
     waiting: RefCell<Vec<oneshot::Sender<()>>>,

@@ -1,15 +1,20 @@
 //! Reading the responses of `fetch`, whoever called it.
 
-use futures::{StreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
-use web_sys::{AbortController, AbortSignal, Response, TextDecoder};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    AbortController, AbortSignal, ReadableStreamDefaultReader, ReadableStreamReadResult, Response,
+    TextDecoder,
+};
 
 use crate::engine::host::{HostError, HttpResponse};
 
 /// Aborts a request when dropped.
 pub struct AbortOnDrop {
     controller: AbortController,
+    /// The request has ended by itself.
     ended: bool,
 }
 
@@ -30,11 +35,6 @@ impl AbortOnDrop {
     pub fn signal(&self) -> AbortSignal {
         self.controller.signal()
     }
-
-    /// For a request that has ended by itself.
-    fn disarm(mut self) {
-        self.ended = true;
-    }
 }
 
 impl Drop for AbortOnDrop {
@@ -53,20 +53,49 @@ pub fn read_response(response: Response, guard: AbortOnDrop) -> HttpResponse {
             let entry: Array = entry.unchecked_into();
             entry.get(0).as_string().zip(entry.get(1).as_string())
         });
-    let chunks = response
-        .body()
-        .map(|body| wasm_streams::ReadableStream::from_raw(body).try_into_stream());
-    let chunks = stream::iter(chunks.and_then(Result::ok))
-        .flatten()
-        .map(|chunk| match chunk {
-            Ok(bytes) => Ok(bytes.unchecked_into::<Uint8Array>().to_vec()),
-            Err(thrown) => Err(host_error(thrown)),
-        });
-    let end = stream::once(async move { guard.disarm() }).filter_map(|()| async { None });
+    let body = Body {
+        reader: response
+            .body()
+            .and_then(|body| ReadableStreamDefaultReader::new(&body).ok()),
+        guard,
+    };
+    let reads = stream::try_unfold(body, Body::read);
     HttpResponse {
         status: response.status(),
         headers: headers.collect(),
-        body: chunks.chain(end).boxed_local(),
+        body: reads.map_err(host_error).boxed_local(),
+    }
+}
+
+struct Body {
+    /// None if there is nothing more to read.
+    reader: Option<ReadableStreamDefaultReader>,
+    guard: AbortOnDrop,
+}
+
+impl Body {
+    async fn read(mut self) -> Result<Option<(Vec<u8>, Self)>, JsValue> {
+        if let Some(reader) = &self.reader {
+            let read: ReadableStreamReadResult =
+                JsFuture::from(reader.read()).await?.unchecked_into();
+            if read.get_done() != Some(true) {
+                let bytes: Uint8Array = read.get_value().unchecked_into();
+                return Ok(Some((bytes.to_vec(), self)));
+            }
+        }
+        self.reader = None;
+        self.guard.ended = true;
+        Ok(None)
+    }
+}
+
+/// The signal does not reach the body of a `fetch` that makes its own responses.
+impl Drop for Body {
+    fn drop(&mut self) {
+        if let Some(reader) = &self.reader {
+            // It rejects if the body has failed, and this takes the rejection.
+            drop(JsFuture::from(reader.cancel()));
+        }
     }
 }
 

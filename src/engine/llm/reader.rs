@@ -18,6 +18,9 @@ use crate::engine::limits::{TEXT_BYTES, check_size};
 const KEPT_BYTES: usize = 64 * 1024;
 /// How long the token counts are waited for, once a reply is finished.
 const USAGE_WAIT: Duration = Duration::from_secs(1);
+/// How long the end of a body is waited for, after its last event. To hang up sooner would close a
+/// connection that the next call can use.
+const END_WAIT: Duration = Duration::from_millis(50);
 
 /// The body of an answer, from a server that may fall silent.
 pub struct Body<'a> {
@@ -118,6 +121,9 @@ impl<'a> Body<'a> {
             {}
         };
         super::within(self.watch.host, USAGE_WAIT, counts).await;
+        if events.draft.closed {
+            super::within(self.watch.host, END_WAIT, self.reads.next()).await;
+        }
         Ok(events.draft)
     }
 

@@ -13,6 +13,7 @@ pub mod llm;
 pub mod memory;
 pub mod nodes;
 pub mod openai;
+mod order;
 pub mod run;
 pub mod state;
 pub mod template;

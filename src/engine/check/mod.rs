@@ -4,7 +4,7 @@ mod file;
 mod settings;
 mod workflow;
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use serde::Serialize;
 
@@ -57,7 +57,7 @@ pub(super) fn one_workflow(profile: Profile, path: &str) -> Vec<Problem> {
 #[derive(Default)]
 struct Problems {
     found: Vec<Problem>,
-    seen: BTreeSet<String>,
+    seen: HashSet<String>,
 }
 
 impl Problems {
@@ -78,7 +78,7 @@ struct Checker<'a> {
     profile: Profile,
     problems: &'a mut Problems,
     /// The paths of all the workflows and endpoints met so far, and the workflows still to check.
-    met: BTreeSet<String>,
+    met: HashSet<String>,
     unchecked: Vec<String>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
         Self {
             profile,
             problems,
-            met: BTreeSet::new(),
+            met: HashSet::new(),
             unchecked: Vec::new(),
         }
     }

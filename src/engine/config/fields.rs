@@ -92,6 +92,16 @@ pub enum FieldKind {
     Json,
 }
 
+/// The npm package shows no help, so its build leaves the words out.
+pub(crate) const fn help_text(text: &'static str) -> &'static str {
+    let is_package = cfg!(all(
+        feature = "bindings",
+        not(feature = "ui"),
+        target_family = "wasm"
+    ));
+    if is_package { "" } else { text }
+}
+
 /// Starts the description of an optional field.
 pub const fn key(key: &'static str) -> Field {
     Field {
@@ -140,7 +150,7 @@ impl Field {
     }
 
     pub(crate) const fn helped_by(mut self, help: &'static str) -> Self {
-        self.help = help.trim_ascii();
+        self.help = help_text(help.trim_ascii());
         self
     }
 

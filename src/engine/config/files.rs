@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::BUILT_IN;
+use crate::engine::order::sorted_map;
 use crate::engine::{Error, ErrorKind, Position, Result, limits};
 
 /// Texts by path. `Configs/…` is configuration; any other path is a workspace file.
@@ -74,7 +75,7 @@ impl FileKind {
     /// The path of a file from its folders and its name. Empty folders are left out.
     pub fn path(self, parts: &[&str]) -> String {
         let parts: Vec<_> = parts.iter().copied().filter(|p| !p.is_empty()).collect();
-        format!("{}{}.json", self.root(), parts.join("/"))
+        [self.root(), &parts.join("/"), ".json"].concat()
     }
 }
 
@@ -137,7 +138,7 @@ impl Files {
 impl<P: Into<String>, T: Into<Arc<str>>> FromIterator<(P, T)> for Files {
     fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
         let files = files.into_iter();
-        Self(files.map(|(p, text)| (p.into(), text.into())).collect())
+        Self(sorted_map(files.map(|(p, text)| (p.into(), text.into()))))
     }
 }
 

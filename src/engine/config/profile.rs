@@ -1,10 +1,10 @@
 //! Where one user's files are.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::fields::{fields, key};
 use super::{ApiType, Config, Endpoint, FileKind, PromptTemplate, User, Verbatim};
+use crate::engine::order::sorted;
 use crate::engine::{Error, Result};
 
 fields! {
@@ -77,7 +77,8 @@ impl Profile {
         let prefix = format!("{}{}/", FileKind::Workflow.root(), self.shared_folder());
         let paths = self.config.files().paths_under(&prefix);
         let folders = paths.filter_map(|path| Some(path.strip_prefix(&prefix)?.split_once('/')?.0));
-        let folders: BTreeSet<_> = folders.collect();
+        let mut folders = sorted(folders.collect());
+        folders.dedup();
         folders.into_iter().map(str::to_owned).collect()
     }
 

@@ -1,14 +1,15 @@
 //! The plain word search of the keyword nodes: no stems, no phrases, and no speakers' names.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use crate::engine::conversation::Message;
+use crate::engine::order::sorted;
 
 /// Two keywords this many words apart, or fewer, score an extra point.
 const NEAR: usize = 5;
 
-pub struct Keywords(BTreeSet<String>);
+pub struct Keywords(HashSet<String>);
 
 struct Word {
     lower: String,
@@ -19,7 +20,7 @@ struct Word {
 impl Keywords {
     /// The words of `text`, less those that are labels there or in the `recent` messages.
     pub fn new(text: &str, recent: &[Message]) -> Self {
-        let mut keywords: BTreeSet<_> = words(text).map(|word| word.lower).collect();
+        let mut keywords: HashSet<_> = words(text).map(|word| word.lower).collect();
         let texts = recent.iter().map(|message| &*message.content).chain([text]);
         for label in texts.flat_map(labels) {
             keywords.remove(&label);
@@ -36,7 +37,7 @@ impl Keywords {
         let scored = chunks.iter().enumerate().filter_map(|(place, chunk)| {
             Some((Reverse(self.score(chunk)?), place, chunk.as_str()))
         });
-        BTreeSet::from_iter(scored)
+        sorted(scored.collect())
             .into_iter()
             .map(|(.., chunk)| chunk)
     }
@@ -45,7 +46,7 @@ impl Keywords {
     fn score(&self, chunk: &str) -> Option<usize> {
         let words = words(chunk).map(|word| word.lower).enumerate();
         let hits: Vec<_> = words.filter(|(_, word)| self.0.contains(word)).collect();
-        let labels: BTreeSet<_> = labels(chunk).collect();
+        let labels: HashSet<_> = labels(chunk).collect();
         hits.iter().find(|(_, word)| !labels.contains(word))?;
         let pairs = hits.iter().enumerate().map(|(index, (position, word))| {
             let later = hits.iter().skip(index + 1);

@@ -24,7 +24,7 @@ pub use subworkflow::PromptOverrides;
 pub use uses::{EndpointUse, Uses};
 
 use super::Result;
-use super::config::fields::{Field, Fields, Reader};
+use super::config::fields::{Field, Fields, Reader, help_text};
 use super::run::NodeRun;
 
 pub const NODE_TYPES: &[NodeType] = &[
@@ -216,7 +216,7 @@ impl NodeType {
     const fn new<T: Fields + Behaviour + 'static>(name: &'static str, about: &'static str) -> Self {
         Self {
             name,
-            about,
+            about: help_text(about),
             own_fields: [T::BASE_FIELDS, T::FIELDS],
             read: |reader| Box::new(reader.read::<T>()),
         }

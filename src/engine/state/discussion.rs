@@ -6,6 +6,7 @@ use crate::engine::conversation::Times;
 use crate::engine::llm::Slots;
 use crate::engine::memory::{Anchor, Compaction, FileMemories, Summary, VectorMemories};
 use crate::engine::nodes::Shared;
+use crate::engine::order::sorted_map;
 use crate::engine::{Error, Result};
 
 /// The state of one discussion id.
@@ -113,7 +114,7 @@ impl Discussion {
 
     pub(super) fn export(&self) -> BTreeMap<String, String> {
         let exported = |part: Part| (part.name.to_owned(), part.record.to_text());
-        self.parts().map(exported).into()
+        sorted_map(self.parts().map(exported))
     }
 
     pub(super) fn import(&self, texts: &BTreeMap<String, String>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The locks that WorkflowLock nodes take.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use chrono::{DateTime, TimeDelta, Utc};
@@ -9,7 +9,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 const LONGEST_HOLD: TimeDelta = TimeDelta::minutes(10);
 
 #[derive(Default)]
-pub struct Locks(RefCell<BTreeMap<String, Weak<DateTime<Utc>>>>);
+pub struct Locks(RefCell<HashMap<String, Weak<DateTime<Utc>>>>);
 
 /// Holds a lock until it is dropped, or for ten minutes.
 pub struct LockGuard {

@@ -10,7 +10,7 @@ mod storing;
 mod workspace;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -23,10 +23,11 @@ pub(crate) use storing::Claim;
 pub use workspace::{Workspace, normalise};
 
 use super::Result;
+use crate::engine::order::sorted_map;
 
 #[derive(Default)]
 pub struct State {
-    discussions: RefCell<BTreeMap<String, Rc<Discussion>>>,
+    discussions: RefCell<HashMap<String, Rc<Discussion>>>,
     pub workspace: Workspace,
     pub locks: Locks,
     is_scratch: bool,
@@ -70,7 +71,7 @@ impl State {
         let exported = discussions.iter().map(|(id, d)| (id.clone(), d.export()));
         Snapshot {
             version: record::VERSION,
-            discussions: exported.collect(),
+            discussions: sorted_map(exported),
             workspace: self.workspace.export(),
         }
     }

@@ -1,7 +1,7 @@
 //! The text files that nodes read and write, apart from the configuration.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::engine::config::Files;
@@ -12,7 +12,7 @@ const CONFIGS: &str = "Configs/";
 #[derive(Clone, Default)]
 pub struct Workspace {
     /// The files that the engine was last given, each with the path as it was spelled there.
-    given: RefCell<BTreeMap<String, (String, Arc<str>)>>,
+    given: RefCell<HashMap<String, (String, Arc<str>)>>,
     /// What nodes have written since. These win.
     written: RefCell<BTreeMap<String, Arc<str>>>,
 }

@@ -4,7 +4,7 @@
 //! only finds the candidates, and filling in decides.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -109,7 +109,7 @@ impl Parts {
     fn fill_with(&self, source: &str, scope: &dyn Scope, expand: Expand) -> Result<Filled> {
         let mut filled = Filled::default();
         // Each value is worked out once, so that the time follows the size of the result.
-        let mut values = BTreeMap::new();
+        let mut values = HashMap::new();
         for piece in self.pieces(source, &|name| scope.get(name).is_some()) {
             let placeholder = match piece {
                 Piece::Text(text) => {
@@ -118,10 +118,11 @@ impl Parts {
                 }
                 Piece::Placeholder(placeholder) => placeholder,
             };
-            if !values.contains_key(placeholder.typed) {
-                values.insert(placeholder.typed, placeholder.value(scope, expand)?);
-            }
-            match &values[placeholder.typed] {
+            let value = match values.entry(placeholder.typed) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(placeholder.value(scope, expand)?),
+            };
+            match value {
                 Some(value) => {
                     let range = append(&mut filled, value)?;
                     let name = placeholder.inside().to_owned();

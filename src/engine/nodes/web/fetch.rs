@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
@@ -10,6 +8,7 @@ use crate::engine::config::fields::{Field, FieldKind, FieldValue, Reader, expect
 use crate::engine::config::{Choice, Typed};
 use crate::engine::host::HttpRequest;
 use crate::engine::nodes::{Behaviour, Declaration, Shared};
+use crate::engine::order::sorted_map;
 use crate::engine::run::NodeRun;
 use crate::engine::template::{Template, python};
 use crate::engine::{Error, ErrorKind, Result};
@@ -191,7 +190,7 @@ impl WebFetch {
 /// `object` followed by the parts of the response, as spaced JSON.
 fn full(mut object: Map<String, Value>, page: Option<Page>) -> String {
     let values = page.map(|page| {
-        let sorted = BTreeMap::from_iter(page.headers);
+        let sorted = sorted_map(page.headers);
         [
             page.status.into(),
             Value::from_iter(sorted),

@@ -1,6 +1,6 @@
 //! Python's methods on strings, where minijinja-contrib lacks one or its arguments, or differs.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use minijinja::value::{Tuple, ValueKind};
 use minijinja::{State, Value};
@@ -64,7 +64,7 @@ pub fn is_upper(text: &str) -> bool {
 
 /// Matches any of `chars`, or white space if there are none.
 pub fn one_of(chars: Option<&str>) -> impl Fn(char) -> bool + use<> {
-    let chars = chars.map(|chars| chars.chars().collect::<BTreeSet<_>>());
+    let chars = chars.map(|chars| chars.chars().collect::<HashSet<_>>());
     move |c| chars.as_ref().map_or(is_space(c), |set| set.contains(&c))
 }
 

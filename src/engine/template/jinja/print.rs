@@ -6,6 +6,7 @@ use minijinja::value::ValueKind;
 use minijinja::{State, Value};
 
 use super::{Outcome, check_depth, check_length, invalid, values};
+use crate::engine::order::sorted;
 use crate::engine::template::python::{JSON, Notation, PYTHON};
 
 /// As Python's `str` gives it, except that an undefined value is empty.
@@ -88,7 +89,7 @@ impl Printer<'_> {
         let is_map = value.kind() == ValueKind::Map;
         let mut items = values::collect(self.state, &mut value.try_iter()?)?;
         if is_map && self.style != Style::Python {
-            items.sort();
+            items = sorted(items);
         }
         self.push(open)?;
         for (index, item) in items.iter().enumerate() {

@@ -4,7 +4,7 @@
 //! `SendWrapper` is never touched from another thread.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
@@ -27,7 +27,7 @@ const CONTAINER_FUEL: u64 = 8;
 /// The variables of one run of a template. Each is computed on its first use.
 pub struct Context {
     scope: SendWrapper<Rc<dyn Scope>>,
-    known: SendWrapper<RefCell<BTreeMap<String, Option<Value>>>>,
+    known: SendWrapper<RefCell<HashMap<String, Option<Value>>>>,
 }
 
 impl Context {
@@ -76,7 +76,7 @@ impl Object for JsonObject {
 /// A list whose items are each made once, on their first use.
 struct List {
     source: SendWrapper<Rc<dyn LazyList>>,
-    known: SendWrapper<RefCell<BTreeMap<usize, Value>>>,
+    known: SendWrapper<RefCell<HashMap<usize, Value>>>,
 }
 
 impl List {

@@ -8,13 +8,13 @@ use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt};
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
 use web_sys::{
     QueuingStrategy, ReadableStream, ReadableStreamDefaultController as Controller, Request,
     UnderlyingSource,
 };
 
 use super::signal::Watch;
+use super::tasks::promise;
 use crate::engine::host::HostError;
 
 type Reads = LocalBoxStream<'static, Result<Vec<u8>, HostError>>;
@@ -45,7 +45,7 @@ pub fn readable(reads: Reads, watch: Watch, request: Request) -> Result<Readable
     });
     let pull = Closure::<dyn Fn(Controller) -> Promise>::new(move |controller| {
         let resting = resting.clone();
-        future_to_promise(async move {
+        promise(async move {
             if let Some(source) = resting.take() {
                 resting.set(source.pull(&controller).await?);
             }

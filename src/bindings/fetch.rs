@@ -5,12 +5,12 @@ use std::rc::Rc;
 use futures::channel::oneshot;
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, future_to_promise};
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Headers, Request, Response, ResponseInit};
 
 use super::body;
 use super::signal::Watch;
-use super::tasks::Tasks;
+use super::tasks::{Tasks, promise};
 use crate::engine::host::HttpResponse;
 use crate::engine::{Engine, openai};
 
@@ -34,7 +34,7 @@ pub fn answer(engine: &Engine, tasks: &Rc<Tasks>, input: &JsValue, init: &JsValu
     };
     let (sender, response) = oneshot::channel();
     tasks.spawn(serve(engine.clone(), request, sender));
-    future_to_promise(async move {
+    promise(async move {
         response
             .await
             .unwrap_or_else(|_| Err(JsError::new("the engine was freed.").into()))

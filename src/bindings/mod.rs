@@ -18,14 +18,13 @@ use futures::future::{AbortHandle, Abortable};
 use js_sys::{Function, Promise};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
 
 use crate::engine::run::{EventKind, Run};
 use crate::engine::{self, Error, Place, Problem, Severity};
 use host::JsHost;
 use options::{EngineOptions, RunOptions, to_js};
 use signal::Watch;
-use tasks::Tasks;
+use tasks::{Tasks, promise};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = include_str!("types.d.ts");
@@ -78,7 +77,7 @@ impl Engine {
     #[wasm_bindgen(unchecked_return_type = "Promise<void>")]
     pub fn idle(&self) -> Promise {
         let tasks = self.tasks.clone();
-        future_to_promise(async move {
+        promise(async move {
             tasks.idle().await;
             Ok(JsValue::UNDEFINED)
         })
@@ -111,7 +110,7 @@ impl Engine {
             });
             (watch, result)
         });
-        future_to_promise(async move {
+        promise(async move {
             let (watch, result) = started?;
             result.await.unwrap_or_else(|_| Err(watch.why_cancelled()))
         })
@@ -124,7 +123,7 @@ impl Engine {
         #[wasm_bindgen(unchecked_param_type = "PreviewOptions")] options: JsValue,
     ) -> Promise {
         let engine = self.engine.clone();
-        future_to_promise(async move {
+        promise(async move {
             let options: RunOptions = options::from_js(options, "the preview's options")?;
             let path = options.node_path().map_err(JsError::from)?;
             let request = engine.preview(options.into_turn(), &path).await;

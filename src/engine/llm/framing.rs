@@ -1,5 +1,6 @@
 //! Cuts the bytes of a stream into its JSON texts, wherever the network has cut them.
 
+use std::borrow::Cow;
 use std::mem;
 
 use super::fault::Fault;
@@ -68,7 +69,9 @@ impl Framer {
 
     fn end_line(&mut self, on_data: &mut OnData) -> Result<(), Fault> {
         let mut bytes = mem::take(&mut self.line);
-        let text = String::from_utf8_lossy(&bytes);
+        // The strict check is many times faster.
+        let text =
+            str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Cow::from);
         let line = match mem::take(&mut self.on_first_line) {
             true => without_bom(&text),
             false => &text,

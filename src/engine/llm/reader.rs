@@ -159,8 +159,8 @@ impl Events {
     }
 
     fn push(&mut self, bytes: &[u8]) -> Result<(), Fault> {
-        self.start
-            .extend(bytes.iter().take(KEPT_BYTES - self.start.len()));
+        let kept = bytes.get(..KEPT_BYTES - self.start.len()).unwrap_or(bytes);
+        self.start.extend_from_slice(kept);
         let (format, draft) = (self.format, &mut self.draft);
         let result = self
             .framer

@@ -4,8 +4,9 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::engine::{Error, ErrorKind, Result};
 
@@ -71,10 +72,12 @@ pub(super) trait AnyRecord: Any {
     fn clear(&self);
 }
 
-#[derive(Serialize, Deserialize)]
-struct Envelope<T> {
+#[derive(Deserialize)]
+struct Envelope<'a> {
     version: u32,
-    value: T,
+    /// Left unread until the version is known.
+    #[serde(borrow)]
+    value: &'a RawValue,
 }
 
 impl<T: Clone + Default + Serialize + DeserializeOwned + 'static> AnyRecord for Record<T> {
@@ -83,19 +86,13 @@ impl<T: Clone + Default + Serialize + DeserializeOwned + 'static> AnyRecord for 
     }
 
     fn to_text(&self) -> String {
-        let envelope = Envelope {
-            version: VERSION,
-            value: self.value.borrow().clone(),
-        };
-        serde_json::to_string(&envelope).expect("state has only string keys")
+        let value = serde_json::to_string(&*self.get()).expect("state has only string keys");
+        seal(&value)
     }
 
     fn set_from_text(&self, text: &str) -> Result<()> {
-        let damaged = |error| Error::new(ErrorKind::Storage, format!("it is damaged: {error}."));
-        let head: Envelope<IgnoredAny> = serde_json::from_str(text).map_err(damaged)?;
-        check_version(head.version)?;
-        let envelope: Envelope<T> = serde_json::from_str(text).map_err(damaged)?;
-        self.set(envelope.value);
+        let value: T = serde_json::from_str(unseal(text)?).map_err(damaged)?;
+        self.set(value);
         Ok(())
     }
 
@@ -108,6 +105,20 @@ impl<T: Clone + Default + Serialize + DeserializeOwned + 'static> AnyRecord for 
     fn clear(&self) {
         self.set(T::default());
     }
+}
+
+fn seal(value: &str) -> String {
+    format!(r#"{{"version":{VERSION},"value":{value}}}"#)
+}
+
+fn unseal(text: &str) -> Result<&str> {
+    let envelope: Envelope = serde_json::from_str(text).map_err(damaged)?;
+    check_version(envelope.version)?;
+    Ok(envelope.value.get())
+}
+
+fn damaged(error: serde_json::Error) -> Error {
+    Error::new(ErrorKind::Storage, format!("it is damaged: {error}."))
 }
 
 pub(super) fn check_version(version: u32) -> Result<()> {

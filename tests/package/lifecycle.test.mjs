@@ -39,6 +39,24 @@ test('closing a response that is still streaming cancels the responder', async (
   assert.equal((await held.closed).aborted, true);
 });
 
+for (const [body, ends] of [['ends', true], ['is held open', false]]) {
+  test(`a finished reply is hung up on only if need be, with a body that ${body}`, async (t) => {
+    let signal;
+    let cancelled = false;
+    const fetch = (_url, init) => {
+      signal = init.signal;
+      const send = (stream) => {
+        stream.enqueue(Buffer.from('data: {"choices":[{"delta":{"content":"Whole."}}]}\n\ndata: [DONE]\n\n'));
+        if (ends) stream.close();
+      };
+      return new Response(new ReadableStream({ start: send, cancel: () => void (cancelled = true) }));
+    };
+    const { engine } = await start(t, ONE_STEP, { fetch });
+    assert.equal(await replyOf(chat(engine, 'Hello.')), 'Whole.');
+    assert.deepEqual({ aborted: signal.aborted, cancelled }, { aborted: !ends, cancelled: !ends });
+  });
+}
+
 test('idle waits for the nodes after the responder, which outlive the response', async (t) => {
   const { engine, mock } = await start(t, WITH_AFTERWORK);
   mock.replies.push('The answer.');

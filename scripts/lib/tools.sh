@@ -122,8 +122,11 @@ need_actionlint() {
 
 # optimize_wasm FILE: for size once gzipped, which is smaller when similar functions stay whole and side by side.
 optimize_wasm() {
-  wasm-opt --enable-bulk-memory --enable-nontrapping-float-to-int \
-    -Oz --skip-pass=inlining-optimizing --reorder-functions-by-name --strip-producers "$1" -o "$1"
+  local features=(--enable-bulk-memory --enable-nontrapping-float-to-int)
+  # The lowest addresses are the far end of the stack.
+  wasm-opt "${features[@]}" -O2 --one-caller-inline-max-function-size 30 --low-memory-unused "$1" -o "$1"
+  node scripts/lib/rank-functions.mjs "$1"
+  wasm-opt "${features[@]}" --reorder-functions-by-name --strip-producers "$1" -o "$1"
 }
 
 # need_browser NAME SETTING DEBIAN_PACKAGE

@@ -82,3 +82,31 @@ fn without_keys_no_file_holds_one() {
         Some("{\"apiKey\":\"\"}\r\n")
     );
 }
+
+#[test]
+fn without_keys_a_services_own_header_and_a_pasted_key_go_too() {
+    let fetch = |key: &str, token: &str| {
+        json!([{
+            "type": "WebFetch",
+            "url": format!("http://search.test/?key={key}"),
+            "headers": { "X-Subscription-Token": token, "x-goog-api-key": token, "Accept": "text/plain" },
+            "maxTokens": "kept, as is Your key here",
+        }])
+    };
+    let path = "Configs/Workflows/ada/Fetch.json";
+    let files = with(
+        Files::default(),
+        &[
+            (
+                "Configs/Endpoints/A.json",
+                json!({ "apiKey": "sk-0123456789" }),
+            ),
+            (
+                "Configs/Endpoints/B.json",
+                json!({ "apiKey": "Your key here" }),
+            ),
+            (path, fetch("sk-0123456789", "abc")),
+        ],
+    );
+    assert_eq!(json_at(&export(&files, None).files, path), fetch("", ""));
+}

@@ -22,6 +22,12 @@ const SECRETS: [&str; 6] = [
     "cookie",
 ];
 
+/// Each service has its own header for a key, such as `X-Subscription-Token`. These are parts of
+/// their names.
+const SECRET_HEADERS: [&str; 4] = ["key", "token", "secret", "auth"];
+/// Anything shorter is a stand-in for a key, such as "none", and may well be a word of a prompt.
+const SHORTEST_KEY: usize = 10;
+
 /// Gives the typed key of an origin.
 pub type KeyFor = dyn Fn(&str) -> Option<String>;
 
@@ -45,7 +51,10 @@ pub fn export(files: &Files, typed_keys: Option<&KeyFor>) -> Export {
     }
     match typed_keys {
         Some(key_for) => add_keys(&mut export.files, key_for),
-        None => export.remove_keys(files),
+        None => {
+            export.blank_fields(files);
+            export.erase(&keys_in(files));
+        }
     }
     export
 }
@@ -79,16 +88,34 @@ fn add_keys(files: &mut Files, key_for: &KeyFor) {
     }
 }
 
+/// The `apiKey` of each endpoint.
+pub(super) fn keys_in(files: &Files) -> Vec<String> {
+    let paths = files.paths_under(FileKind::Endpoint.root());
+    let endpoints = paths.filter_map(|path| json_file::read(files, path));
+    endpoints
+        .map(|endpoint| text(&endpoint, "apiKey").trim().to_owned())
+        .collect()
+}
+
 impl Export {
-    fn remove_keys(&mut self, files: &Files) {
+    /// For keys that were also pasted into a URL, a variable or a note.
+    pub fn erase(&mut self, keys: &[String]) {
+        let is_real = |key: &&String| key.len() >= SHORTEST_KEY && !key.contains(' ');
+        for key in keys.iter().filter(is_real) {
+            for (path, text) in self.files.clone().iter() {
+                if text.contains(key) {
+                    self.files.insert(path, text.replace(key, ""));
+                }
+            }
+        }
+    }
+
+    fn blank_fields(&mut self, files: &Files) {
         for (path, text) in files.iter() {
             let lower = text.to_lowercase();
             let is_config = path.starts_with("Configs/") || path.ends_with(".json");
-            if !is_config
-                || !SECRETS
-                    .iter()
-                    .any(|name| lower.contains(&format!("\"{name}\"")))
-            {
+            let mut telling = SECRETS.iter().chain(&["headers"]);
+            if !is_config || !telling.any(|name| lower.contains(&format!("\"{name}\""))) {
                 continue;
             }
             let Ok(mut json) = parse_json(text) else {
@@ -96,7 +123,7 @@ impl Export {
                 self.left_out.push(path.to_owned());
                 continue;
             };
-            if blank_secrets(&mut json) {
+            if blank_secrets(&mut json, false) {
                 self.files.insert(path, json_file::print(&json));
             }
         }
@@ -120,20 +147,23 @@ impl Export {
 }
 
 /// Returns whether there was one.
-fn blank_secrets(json: &mut Value) -> bool {
+fn blank_secrets(json: &mut Value, is_headers: bool) -> bool {
     let mut found = false;
     match json {
         Value::Array(items) => items
             .iter_mut()
-            .for_each(|item| found |= blank_secrets(item)),
+            .for_each(|item| found |= blank_secrets(item, false)),
         Value::Object(object) => {
             for (name, value) in object {
                 let is_set = value.is_number() || value.as_str().is_some_and(|key| !key.is_empty());
-                if is_set && SECRETS.contains(&name.to_lowercase().as_str()) {
+                let name = name.to_lowercase();
+                let is_secret = SECRETS.contains(&name.as_str())
+                    || (is_headers && SECRET_HEADERS.iter().any(|part| name.contains(part)));
+                if is_set && is_secret {
                     *value = "".into();
                     found = true;
                 }
-                found |= blank_secrets(value);
+                found |= blank_secrets(value, name == "headers");
             }
         }
         _ => {}

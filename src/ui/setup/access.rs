@@ -68,6 +68,12 @@ impl Access {
         for_tab.or(stored.map(|key| (key, KeyPlace::Stored)))
     }
 
+    /// Every typed key. Reactive.
+    pub fn keys(self) -> Vec<String> {
+        let origins = self.origins().into_iter();
+        origins.filter_map(|it| Some(self.key(&it)?.0)).collect()
+    }
+
     /// Lets the page contact `origin`, with this key and no earlier one.
     pub fn grant(self, origin: &str, key: Option<(String, KeyPlace)>) {
         let key_in = |place| key.clone().filter(|key| key.1 == place).map(|key| key.0);

@@ -136,10 +136,7 @@ impl Form {
 
     fn publication(self, added: &[String]) -> Result<Publication, String> {
         let setup = Setup::get();
-        let origins = setup.access.origins().into_iter();
-        let keys: Vec<_> = origins
-            .filter_map(|it| Some(setup.access.key(&it)?.0))
-            .collect();
+        let keys = setup.access.keys();
         Publication::of(&setup.files(), &self.site(), added, &keys).map_err(|it| it.to_string())
     }
 

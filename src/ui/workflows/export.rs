@@ -12,14 +12,13 @@ pub fn ExportButton() -> impl IntoView {
     let save = move |_| {
         let setup = Setup::get();
         let key_for = move |origin: &str| setup.access.key(origin).map(|(key, _)| key);
-        let export = export(
-            &setup.files(),
-            if include_keys.get() {
-                Some(&key_for)
-            } else {
-                None
-            },
-        );
+        let export = if include_keys.get() {
+            export(&setup.files(), Some(&key_for))
+        } else {
+            let mut export = export(&setup.files(), None);
+            export.erase(&setup.access.keys());
+            export
+        };
         match export.zip() {
             Ok(zip) => download(SETUP_ZIP, "application/zip", &zip),
             Err(error) => toast(format!("The zip could not be written: {error}")),

@@ -3,15 +3,13 @@
 use serde_json::{Value, json};
 
 use super::{Site, endpoints};
-use crate::chat::setup::json_file::{self, stem, text};
+use crate::chat::setup::export::keys_in;
+use crate::chat::setup::json_file::{self, stem};
 use crate::chat::setup::report::{Needs, Presence};
 use crate::chat::setup::{Choice, Export, HOME_USER, export, servers, set_current_user};
 use crate::engine::Result;
 use crate::engine::config::{Config, FileKind, Files, Profile, parse_json};
 use crate::engine::run::Target;
-
-/// Anything shorter is a stand-in for a key, such as "none", and may well be a word of a prompt.
-const SHORTEST_KEY: usize = 10;
 
 pub struct Publication {
     pub export: Export,
@@ -44,9 +42,8 @@ impl Publication {
         }
         site.write(&mut files);
         let mut export = export(&files, None);
-        for key in keys_in(setup).iter().chain(typed_keys) {
-            erase(&mut export.files, key);
-        }
+        export.erase(&keys_in(setup));
+        export.erase(typed_keys);
         Ok(Self { export, optional })
     }
 }
@@ -146,21 +143,4 @@ fn names_in(text: &str) -> Vec<String> {
         }
     }
     names
-}
-
-fn keys_in(setup: &Files) -> Vec<String> {
-    let paths = setup.paths_under(FileKind::Endpoint.root());
-    let endpoints = paths.filter_map(|path| json_file::read(setup, path));
-    endpoints
-        .map(|endpoint| text(&endpoint, "apiKey").to_owned())
-        .collect()
-}
-
-/// For a key that was also pasted into a URL, a variable or a note.
-fn erase(files: &mut Files, key: &str) {
-    for (path, text) in files.clone().iter() {
-        if key.len() >= SHORTEST_KEY && text.contains(key) {
-            files.insert(path, text.replace(key, ""));
-        }
-    }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::library::Archive;
 use super::record::{Record, Unreadable};
-use super::setup::{StoredFile, export};
+use super::setup::{Grant, StoredFile, export};
 use crate::engine::config::Files;
 
 /// A table's records by key, as they are stored. So a backup carries formats that it does not know.
@@ -76,6 +76,18 @@ pub fn missing_owners(mut backed_up: Records, here: &Records) -> Records {
         let owner = key.split_inclusive('/').next().unwrap_or(key);
         let next = here.range(owner.to_owned()..).next();
         !next.is_some_and(|(key, _)| key.starts_with(owner))
+    });
+    backed_up
+}
+
+/// The grants of a backup that add an origin or bring another key. None takes a key away.
+pub fn new_grants(mut backed_up: Records, here: &Records) -> Records {
+    let has_key = |record: &str| Grant::decode(record).is_ok_and(|grant| grant.key.is_some());
+    backed_up.retain(|origin, record| {
+        here.get(origin).is_none_or(|own| {
+            let is_newer = matches!(Grant::decode(own), Err(Unreadable::Newer(_)));
+            own != record && has_key(record) && !is_newer
+        })
     });
     backed_up
 }

@@ -281,3 +281,24 @@ test('an imported workflow asks before it first contacts a host', async ({ page,
   await ask(page, 'Once more');
   assert.deepEqual(stranger.calls.map(({ headers }) => headers.authorization), ['Bearer sk-file', 'Bearer sk-file']);
 });
+
+test('allowing a host keeps the key that another tab has given it meanwhile', async ({ page, context, site, mock, startMock }) => {
+  const stranger = await startMock();
+  await connect(page, mock.url);
+  const endpoint = { endpoint: stranger.url, apiTypeConfigFileName: 'Open-AI-API' };
+  await importFiles(page, [file('Far.json', endpoint), file('Visit.json', [{ endpointName: 'Far' }])]);
+  await chooseWorkflow(page, 'Visit');
+  await send(page, 'Hello');
+  await button(page, 'Allow').waitFor();
+
+  const other = await context.newPage();
+  await other.goto(site.url);
+  await link(other, 'Settings').click();
+  await other.getByLabel('API key').waitFor({ state: 'attached' });
+  await typeKey(other, 'sk-typed');
+  await addServer(other, stranger.url, 'mock-model');
+  await page.evaluate(() => (location.hash = '#/settings'));
+  await page.getByText('Key stored').waitFor();
+  await button(page, 'Allow').click();
+  await eventually(() => assert.equal(stranger.calls.at(-1)?.headers.authorization, 'Bearer sk-typed'));
+});

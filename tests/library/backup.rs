@@ -1,7 +1,7 @@
 use futures::executor::block_on;
 use tabloom::chat::backup::{self, Backup, Records, SetupChanges};
 use tabloom::chat::record::Record;
-use tabloom::chat::setup::StoredFile;
+use tabloom::chat::setup::{Grant, StoredFile};
 use tabloom::chat::{Header, Tree, transcript};
 
 use crate::rig::{Browser, Tab, draft};
@@ -183,5 +183,31 @@ fn a_title_becomes_a_safe_file_name() {
             ..Header::default()
         };
         assert_eq!(transcript::file_stem(&header), stem);
+    }
+}
+
+#[test]
+fn a_restored_grant_never_takes_a_key_away() {
+    let grant = |key: Option<&str>| {
+        Grant {
+            key: key.map(Into::into),
+        }
+        .encode()
+    };
+    let newer = r#"{"version":99,"data":{}}"#.to_owned();
+    let cases = [
+        (None, grant(None), true),
+        (Some(grant(None)), grant(Some("theirs")), true),
+        (Some(grant(Some("mine"))), grant(Some("theirs")), true),
+        (Some(grant(Some("mine"))), grant(Some("mine")), false),
+        (Some(grant(Some("mine"))), grant(None), false),
+        (Some(newer), grant(Some("theirs")), false),
+    ];
+    let table = |record: Option<&String>| -> Records {
+        Records::from_iter(record.map(|record| ("http://llm.test".to_owned(), record.clone())))
+    };
+    for (here, backed_up, is_offered) in cases {
+        let offered = backup::new_grants(table(Some(&backed_up)), &table(here.as_ref()));
+        assert_eq!(!offered.is_empty(), is_offered, "{backed_up} over {here:?}");
     }
 }

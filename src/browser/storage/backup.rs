@@ -79,12 +79,7 @@ impl Keeper {
             let here = table.records("").await?;
             match table {
                 Table::Chats => {}
-                Table::Keys => {
-                    restored.keys = records;
-                    restored
-                        .keys
-                        .retain(|key, text| here.get(key) != Some(text));
-                }
+                Table::Keys => restored.keys = backup::new_grants(records, &here),
                 Table::Setup => {
                     let changes = SetupChanges::new(records, &here);
                     restored.setup_files = table.restore(changes.missing).await?;

@@ -16,7 +16,7 @@ impl MemoryStore {
     /// Deletes all of a discussion's records, once the passes that would write them back are over.
     pub async fn forget(&self, discussion: &str) -> Result<(), StorageError> {
         let prefix = owned_key(discussion, "");
-        for (key, _) in Table::Memories.list(&prefix).await? {
+        for key in Table::Memories.keys(&prefix).await? {
             drop(lock_record(&key).await);
         }
         Table::Memories.delete_under(&prefix).await?;

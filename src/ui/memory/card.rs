@@ -10,7 +10,7 @@ use super::{Remembered, failure};
 use crate::chat::memory::{Found, heading};
 use crate::engine::memory::{Entry, EntryId};
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Confirm, Icon, IconButton, focus, is_composing, is_enter};
+use crate::ui::widgets::{Confirm, Icon, IconButton, focus, is_composing, is_enter, toast};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -37,11 +37,12 @@ impl State {
             let saved = engine
                 .edit_memory(&discussion, self.id, text.as_deref())
                 .await;
-            if self.is_saving.try_set(false).is_none() {
-                match saved {
-                    Ok(()) => self.close(),
-                    Err(error) => self.error.set(error.to_string()),
-                }
+            let is_drawn = self.is_saving.try_set(false).is_none();
+            match saved {
+                Ok(()) if is_drawn => self.close(),
+                Ok(()) => {}
+                Err(error) if is_drawn => self.error.set(error.to_string()),
+                Err(error) => toast(format!("The memory was not changed: {error}")),
             }
         });
     }

@@ -96,7 +96,7 @@ impl Access {
 
     /// Whether `origin` may be contacted. If that is not yet known, the user is asked.
     pub(super) async fn permits(self, origin: &str) -> bool {
-        if self.grants.read_untracked().contains_key(origin) {
+        if self.is_granted(origin) {
             return true;
         }
         let (answer, answered) = oneshot::channel();
@@ -112,7 +112,8 @@ impl Access {
 
     /// Answers every request that waits for this origin.
     pub(super) fn answer(self, origin: &str, allowed: bool) {
-        if allowed {
+        // Another tab may have connected it meanwhile, with a key.
+        if allowed && !self.is_granted(origin) {
             self.grant(origin, None);
         }
         let mut questions = self.questions.write();
@@ -120,6 +121,10 @@ impl Access {
             // Its run may have been stopped meanwhile.
             _ = question.answer.send(allowed);
         }
+    }
+
+    fn is_granted(self, origin: &str) -> bool {
+        self.grants.read_untracked().contains_key(origin)
     }
 
     fn set_tab_key(self, origin: &str, key: Option<String>) {

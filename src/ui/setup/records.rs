@@ -53,7 +53,8 @@ impl Records {
         self.write(table, vec![(key.to_owned(), None)]);
     }
 
-    fn forget(self, table: Table, key: &str) {
+    /// For a record that is gone, or is about to be read again.
+    pub fn forget(self, table: Table, key: &str) {
         self.unread
             .write()
             .retain(|it| it.table != table || it.key != key);

@@ -119,7 +119,8 @@ impl Setup {
     pub fn reset(self, path: &str) {
         self.edits.write_value().forget(path);
         self.publish();
-        self.records.discard(Table::Setup, path);
+        self.records
+            .write(Table::Setup, vec![(path.to_owned(), None)]);
     }
 
     fn publish(self) {
@@ -142,6 +143,7 @@ impl Setup {
     fn take_in(self, records: Vec<(String, Option<String>)>) {
         for (path, record) in records {
             let Some(record) = record else {
+                self.records.forget(Table::Setup, &path);
                 self.edits.write_value().forget(&path);
                 continue;
             };

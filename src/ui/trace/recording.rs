@@ -17,6 +17,8 @@ use crate::ui::widgets::toast;
 
 /// A closed tab loses the steps that began within this time.
 const CHECKPOINT_AFTER: Duration = Duration::from_secs(3);
+/// While storage is full, this many traces stay in the tab's memory.
+const MOST_UNSTORED: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Recordings {
@@ -49,6 +51,10 @@ impl Recordings {
         });
         self.unstored.update(|all| {
             all.retain(|other| other.reply != reply);
+            let oldest_ended = all.iter().position(|other| other.has_ended.get());
+            if let Some(at) = oldest_ended.filter(|_| all.len() >= MOST_UNSTORED) {
+                all.remove(at);
+            }
             all.push(recording.clone());
         });
         self.latest.set(Some(reply));
@@ -151,7 +157,7 @@ impl Recording {
                 let key = store::prefix(recording.chat, recording.reply) + &text.len().to_string();
                 let replaced = recording.stored_as.replace(Some(key.clone()));
                 match store::save(key, text, replaced).await {
-                    // It stays in view for as long as the tab is open.
+                    // It stays in view, until later ones take its place.
                     Err(error) if is_last => {
                         return toast(format!("This reply's steps were not saved: {error}."));
                     }

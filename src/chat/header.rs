@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Id;
 use super::record::{Record, is_default};
+use super::wording::clipped;
 use crate::engine::run::Target;
 
 const TITLE_CHARS: usize = 60;
@@ -98,10 +99,7 @@ impl Header {
             .lines()
             .next()
             .unwrap_or_default();
-        self.title = match line.char_indices().nth(TITLE_CHARS) {
-            Some((end, _)) => format!("{}…", line.split_at(end).0.trim_end()),
-            None => line.trim_end().to_owned(),
-        };
+        self.title = clipped(line.trim_end(), TITLE_CHARS);
     }
 
     /// Every discussion whose memory it has used, the latest last.

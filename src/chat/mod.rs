@@ -20,6 +20,7 @@ pub mod trace;
 pub mod transcript;
 mod tree;
 mod window;
+pub mod wording;
 
 pub use draft::{Attachment, Draft};
 pub use header::{Header, Speakers, WorkflowChoice};

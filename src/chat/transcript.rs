@@ -1,5 +1,6 @@
 //! A chat as a Markdown document, for people to read.
 
+use super::wording::fenced;
 use super::{Header, Message, Status, Tree};
 use crate::engine::conversation::Role;
 
@@ -41,7 +42,11 @@ fn speaker<'a>(header: &'a Header, role: &Role) -> &'a str {
 
 fn add_content(blocks: &mut Vec<String>, message: &Message) {
     for file in &message.files {
-        blocks.push(format!("**{}**\n\n{}", file.name, fenced(&file.text)));
+        blocks.push(format!(
+            "**{}**\n\n{}",
+            file.name,
+            fenced("", file.text.trim_end())
+        ));
     }
     blocks.extend(message.images.iter().map(|_| "*(An image)*".to_owned()));
     if !message.reasoning.trim().is_empty() {
@@ -56,11 +61,4 @@ fn add_content(blocks: &mut Vec<String>, message: &Message) {
         Status::Failed(error) => blocks.push(format!("*(Failed: {error})*")),
         _ => blocks.push("*(Incomplete)*".to_owned()),
     }
-}
-
-/// The fence is longer than any in `text`.
-fn fenced(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max();
-    let fence = "`".repeat(longest.unwrap_or_default().max(2) + 1);
-    format!("{fence}\n{}\n{fence}", text.trim_end())
 }

@@ -151,6 +151,11 @@ pub(super) fn api_type(files: &Files, name: &str) -> Option<Rc<ApiType>> {
     config.load(kind, name, &[kind.path(&[name])]).ok()
 }
 
+/// A chat model cannot take the place of an endpoint of such a type.
+pub(super) fn embeds(api: &ApiType) -> bool {
+    api.protocol.to_lowercase().contains("embed")
+}
+
 /// The folder of the presets for an API type.
 pub(super) fn preset_type(files: &Files, name: &str) -> String {
     api_type(files, name)

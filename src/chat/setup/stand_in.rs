@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::chat::wording::fenced;
 use crate::engine::host::{HttpRequest, HttpResponse};
 use crate::engine::openai::json_response;
 
@@ -42,10 +43,7 @@ fn quote(message: &Value) -> String {
     if role == "assistant" && text.starts_with(LABEL) {
         return format!("*{role}:* (an earlier reply of the stand-in)");
     }
-    let text = shorten(&text);
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("*{role}:*\n{fence}text\n{text}\n{fence}")
+    format!("*{role}:*\n{}", fenced("text", &shorten(&text)))
 }
 
 fn shorten(text: &str) -> String {

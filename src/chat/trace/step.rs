@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Request;
 use crate::chat::record::is_default;
+use crate::chat::wording::clipped;
 use crate::engine::Error;
 use crate::engine::conversation::estimate;
 use crate::engine::llm::Reply;
@@ -142,11 +143,7 @@ impl Step {
     pub fn route_taken(&self) -> Option<String> {
         const LONGEST_KEY: usize = 200;
         let route = self.route.as_ref()?;
-        let key = route.key.trim();
-        let key = match key.char_indices().nth(LONGEST_KEY) {
-            Some((end, _)) => format!("{}…", key.split_at(end).0),
-            None => key.to_owned(),
-        };
+        let key = clipped(route.key.trim(), LONGEST_KEY);
         Some(match (&route.matched, &route.workflow) {
             (Some(matched), Some(workflow)) => {
                 format!("“{key}” matches {matched}, which leads to {workflow}.")

@@ -2,6 +2,7 @@
 
 use super::{State, Step, Tokens, Trace};
 use crate::chat::Trouble;
+use crate::chat::wording::counted;
 use crate::engine::run::NodePath;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,8 +64,4 @@ pub fn duration(ms: u64) -> String {
         1000..60_000 => format!("{}.{} s", ms / 1000, ms % 1000 / 100),
         _ => format!("{}:{:02} min", ms / 60_000, ms % 60_000 / 1000),
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

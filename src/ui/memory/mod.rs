@@ -17,7 +17,7 @@ use sharing::Sharing;
 
 use super::chat::OpenChat;
 use super::setup::Setup;
-use super::widgets::{Alert, Icon};
+use super::widgets::{Icon, error_alert};
 use crate::chat::memory::Found;
 use crate::chat::setup::Choice;
 use crate::engine::memory::Entry;
@@ -63,7 +63,7 @@ fn pane(memory: Remembered) -> AnyView {
 
 /// An alert, unless the text is empty.
 fn failure(text: String) -> Option<AnyView> {
-    (!text.is_empty()).then(|| view! { <Alert><p class="sentence">{text}</p></Alert> }.into_any())
+    (!text.is_empty()).then(|| error_alert(text))
 }
 
 #[component]

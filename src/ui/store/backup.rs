@@ -10,6 +10,7 @@ use crate::browser::clock;
 use crate::browser::storage::{Restored, Table};
 use crate::chat::backup::{Backup, Records};
 use crate::chat::record::Record;
+use crate::chat::wording::counted;
 use crate::ui::settings::restore_theme;
 use crate::ui::widgets::{Alert, Icon, Notice, Section, download, picked_files, read_bytes};
 
@@ -181,10 +182,6 @@ fn draw(outcome: Outcome) -> AnyView {
             (move || result.get().map_or_else(&offer, draw)).into_any()
         }
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn named(mut names: Vec<String>) -> String {

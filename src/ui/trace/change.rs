@@ -10,7 +10,7 @@ use crate::engine::run::variables::built_in;
 use crate::engine::template::Filled;
 use crate::engine::{Error, Problem, Result, Severity};
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Alert, CodeEditor, Completion, Icon, Language, focus};
+use crate::ui::widgets::{CodeEditor, Completion, Icon, Language, error_alert, focus};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
@@ -83,7 +83,7 @@ pub fn ChangeForm(
         on_close.run(());
     };
     request_animation_frame(|| focus(".step-form"));
-    let alert = |error: Error| view! { <Alert><p class="sentence">{error.to_string()}</p></Alert> };
+    let alert = |error: Error| error_alert(error.to_string());
     view! {
         <div class="step-form stack" tabindex="-1">
             {editors}
@@ -188,7 +188,7 @@ fn preview(form: Form) -> AnyView {
     };
     let failure = move || Some(previewed.read().as_ref()?.as_ref().err()?.to_string());
     view! {
-        {move || failure().map(|text| view! { <Alert><p class="sentence">{text}</p></Alert> })}
+        {move || failure().map(error_alert)}
         {section("The system prompt will be", true, filled(0))}
         {section("The prompt will be", true, filled(1))}
     }

@@ -10,7 +10,7 @@ use crate::chat::trace::{Call, CallEnd, Part, State, Step, Trace, duration};
 use crate::engine::run::{NodeInfo, NodePath};
 use crate::engine::template::Filled;
 use crate::ui::playground;
-use crate::ui::widgets::{Alert, CopyButton, Icon, Notice};
+use crate::ui::widgets::{CopyButton, Icon, Notice, error_alert};
 
 /// With its heading, and whether it starts open.
 const PARTS: [(Part, &str, bool); 7] = [
@@ -125,7 +125,7 @@ fn remarks(step: Memo<Step>) -> AnyView {
         let (error, warnings, notes) = remarks.get();
         let warnings = warnings.into_iter().map(|text| notice(text, true));
         let notes = notes.into_iter().flatten().map(|text| notice(text, false));
-        let error = error.map(|text| view! { <Alert><p class="sentence">{text}</p></Alert> });
+        let error = error.map(error_alert);
         (error, warnings.chain(notes).collect_view())
     })
     .into_any()

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::chat::trace::{Fix, Trace};
 use crate::engine::Error;
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Alert, Notice, focus};
+use crate::ui::widgets::{Notice, error_alert, focus};
 
 #[component]
 pub fn Fixes(trace: RwSignal<Trace>) -> impl IntoView {
@@ -45,7 +45,7 @@ pub fn Fixes(trace: RwSignal<Trace>) -> impl IntoView {
         }
         failure.set(applied.err());
     };
-    let alert = |error: Error| view! { <Alert><p class="sentence">{error.to_string()}</p></Alert> };
+    let alert = |error: Error| error_alert(error.to_string());
     view! {
         <Notice>
             <p>{what}{state}</p>

@@ -8,6 +8,11 @@ pub fn Alert(children: Children) -> impl IntoView {
     callout("callout danger", "alert", Icon::Error, children)
 }
 
+/// An [`Alert`] with an error's words, which it starts with a capital.
+pub fn error_alert(text: String) -> AnyView {
+    view! { <Alert><p class="sentence">{text}</p></Alert> }.into_any()
+}
+
 /// Something worth knowing that is not a failure.
 #[component]
 pub fn Notice(#[prop(optional)] warning: bool, children: Children) -> impl IntoView {

@@ -12,7 +12,7 @@ mod popover;
 mod screen;
 mod toast;
 
-pub use alert::{Alert, Notice};
+pub use alert::{Alert, Notice, error_alert};
 pub use buttons::{CopyButton, IconButton};
 pub use code_editor::{CodeEditor, Completion, Language};
 pub use confirm::Confirm;

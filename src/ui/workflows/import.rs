@@ -6,6 +6,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::uploads::{self, Given};
 use crate::chat::setup::import::Import;
+use crate::chat::wording::counted;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::{Alert, Dialog, Icon, Notice, composed, picked_files};
 
@@ -102,11 +103,11 @@ impl Importer {
         let mut taken = 0;
         Setup::get().edit(|files| taken = import.apply(files, keep));
         let errors: Vec<_> = import.errors.iter().map(ToString::to_string).collect();
-        let mut status = format!("Imported {}.", count(taken));
+        let mut status = format!("Imported {}.", counted(taken, "file"));
         if !import.ignored.is_empty() {
             status += &format!(
                 " Skipped {} that no setup can use.",
-                count(import.ignored.len())
+                counted(import.ignored.len(), "file")
             );
         }
         self.status
@@ -123,7 +124,7 @@ impl Importer {
         };
         let names = lines(clashes);
         view! {
-            <Dialog title=format!("Replace {}?", count(clashes.len())) on_close=move || self.pending.set(None)>
+            <Dialog title=format!("Replace {}?", counted(clashes.len(), "file")) on_close=move || self.pending.set(None)>
                 <p>"Your setup already has other versions of these. The rest is imported either way."</p>
                 <pre class="file-text">{names}</pre>
                 <div class="dialog-actions">
@@ -134,10 +135,6 @@ impl Importer {
         }
         .into_any()
     }
-}
-
-fn count(files: usize) -> String {
-    format!("{files} file{}", if files == 1 { "" } else { "s" })
 }
 
 fn lines(items: &[String]) -> String {

@@ -183,8 +183,7 @@ impl<'a> Walk<'a> {
                 _ => {}
             }
         }
-        let settings = Declaration::uses(node, &self.profile).files;
-        self.needs.files.extend(settings);
+
         for (folder, name) in Declaration::children(node, &self.profile) {
             self.call((self.profile.workflow_path(&folder, &name), inputs.clone()));
         }
@@ -249,9 +248,7 @@ impl<'a> Walk<'a> {
             .as_ref()
             .and_then(|endpoint| profile.api_type(&endpoint.api_type).ok());
         // A chat model is no substitute for one that embeds, and a broken file is not to be replaced.
-        let embeds = api_type
-            .as_ref()
-            .is_some_and(|api| api.protocol.to_lowercase().contains("embed"));
+        let embeds = api_type.as_ref().is_some_and(|api| servers::embeds(api));
         if !embeds && written.is_some() == self.files().get(&path).is_some() {
             self.needs.endpoints.insert(path, need);
         }

@@ -17,7 +17,7 @@ pub fn unplug(files: &mut Files) {
             continue;
         };
         let api_type = servers::api_type(&before, text(&endpoint, "apiTypeConfigFileName"));
-        if !api_type.is_some_and(|api| api.protocol.to_lowercase().contains("embed")) {
+        if !api_type.is_some_and(|api| servers::embeds(&api)) {
             servers::point(files, path, MY_MODEL, &Server::default());
         }
     }

@@ -7,8 +7,8 @@ mod publication;
 use serde_json::json;
 
 use super::import::{Import, Upload};
-use super::samples::{self, SAMPLES};
-use super::{Choice, Edits, HOME_USER, choices, json_file};
+
+use super::{Choice, Edits, HOME_USER, choices, json_file, samples};
 use crate::engine::config::fields::{fields, key};
 use crate::engine::config::{Config, FileKind, Files, suggest};
 use crate::engine::{Error, Result};
@@ -76,7 +76,7 @@ impl Site {
         let mut choices = choices(files);
         choices.retain(|choice| self.user.is_empty() || choice.user() == self.user);
         let found = if self.workflow.is_empty() {
-            let rank = |choice: &&Choice| (choice.user() == HOME_USER, is_sample(choice));
+            let rank = |choice: &&Choice| (choice.user() == HOME_USER, choice.is_sample());
             choices.iter().min_by_key(rank)
         } else {
             // An imported user's workflows come last, and win over a sample of the same name.
@@ -92,11 +92,6 @@ impl Site {
             error.in_field("workflow").in_file(SITE_FILE)
         })
     }
-}
-
-fn is_sample(choice: &Choice) -> bool {
-    let path = FileKind::Workflow.path(&[HOME_USER, &choice.label]);
-    SAMPLES.iter().any(|(sample, _)| *sample == path)
 }
 
 /// What a visitor gets of the zip beside the page. A fault spoils only the part that it is in.

@@ -1,24 +1,25 @@
 //! Following a workflow into all that it may call, with the inputs that are known before a run.
 
+mod endpoints;
+mod known;
+
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{EndpointNeed, Needs, Presence};
-use crate::chat::setup::json_file::{self, stem, text};
-use crate::chat::setup::servers::{self, POINTED_AT};
-use crate::chat::setup::{is_built_in, origin_of};
+use super::{Needs, Presence};
+use crate::chat::setup::{is_built_in, origin_of, servers};
 use crate::engine::config::fields::Mentioned;
-use crate::engine::config::{Endpoint, FileKind, Files, Profile, Workflow, parse_json};
+use crate::engine::config::{FileKind, Profile, Workflow, parse_json};
 use crate::engine::nodes::{Declaration, Node};
 use crate::engine::run::Target;
 use crate::engine::state::Workspace;
-use crate::engine::template::{Scope, Template, Variable, python};
-use crate::engine::{Error, ErrorKind, Problem, Severity};
+use crate::engine::template::{Template, python};
+use crate::engine::{Error, Problem, Severity};
+use endpoints::crowding;
+use known::Known;
 
-/// The clamp's margin of 512 tokens, and as many for a prompt and a message or two.
-const LEAST_ROOM: usize = 1024;
 /// A workflow that calls itself may pass on new inputs each time.
 const MOST_CALLS: usize = 1000;
 const LONGEST_INPUT: usize = 1000;
@@ -57,21 +58,6 @@ impl<'a> Walk<'a> {
         while let Some(call) = self.waiting.pop() {
             self.workflow(call);
         }
-    }
-
-    /// The user's other endpoints.
-    pub fn unmentioned_files(&mut self) {
-        let profile = self.profile.clone();
-        let files = profile.config.files();
-        for path in files.paths_under(FileKind::Endpoint.root()) {
-            if path == profile.endpoint_path(stem(path)) {
-                self.endpoint(stem(path), "");
-            }
-        }
-    }
-
-    fn files(&self) -> &Files {
-        self.profile.config.files()
     }
 
     fn entries(&mut self, target: &Target) -> Vec<String> {
@@ -202,74 +188,6 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// One that is missing is left to the checks, since a chat model cannot stand in for it.
-    fn embedder(&mut self, name: &str) {
-        if self.profile.endpoint(name).is_ok() {
-            self.endpoint(name, "");
-        }
-    }
-
-    /// Notes an endpoint and its backups, and returns the first.
-    fn endpoint(&mut self, name: &str, preset: &str) -> Option<Rc<Endpoint>> {
-        let (mut next, mut preset) = (name.to_owned(), preset.to_owned());
-        let mut tried = BTreeSet::new();
-        while !next.is_empty() && tried.insert(next.clone()) {
-            let Some(endpoint) = self.one_endpoint(&next, &preset) else {
-                break;
-            };
-            next.clone_from(&endpoint.backup);
-            if !endpoint.backup_preset.is_empty() {
-                preset.clone_from(&endpoint.backup_preset);
-            }
-        }
-        self.profile.endpoint(name).ok()
-    }
-
-    fn one_endpoint(&mut self, name: &str, preset: &str) -> Option<Rc<Endpoint>> {
-        let (profile, path) = (self.profile.clone(), self.profile.endpoint_path(name));
-        self.needs.files.insert(path.clone());
-        let written = json_file::read(self.files(), &path);
-        let address = written
-            .as_ref()
-            .map(|written| text(written, "endpoint").trim().to_owned());
-        let origin = address.as_deref().and_then(origin_of);
-        let need = EndpointNeed {
-            name: name.to_owned(),
-            connected: origin.is_some_and(|origin| self.connected.contains(&origin)),
-            pointed_at: written
-                .as_ref()
-                .and_then(|written| Some(written.get(POINTED_AT)?.as_str()?.to_owned())),
-            address,
-        };
-        self.host(need.address.as_deref().unwrap_or_default());
-
-        let endpoint = profile.endpoint(name).ok();
-        let api_type = endpoint
-            .as_ref()
-            .and_then(|endpoint| profile.api_type(&endpoint.api_type).ok());
-        // A chat model is no substitute for one that embeds, and a broken file is not to be replaced.
-        let embeds = api_type.as_ref().is_some_and(|api| servers::embeds(api));
-        if !embeds && written.is_some() == self.files().get(&path).is_some() {
-            self.needs.endpoints.insert(path, need);
-        }
-        let (endpoint, api_type) = endpoint.zip(api_type)?;
-        let has_samplers = profile
-            .endpoint(preset)
-            .is_ok_and(|named| !named.preset_samplers.0.is_empty());
-        let presets = [
-            if has_samplers { "" } else { preset },
-            &endpoint.appended_preset,
-        ];
-        for preset in presets.into_iter().filter(|preset| !preset.is_empty()) {
-            if let Err(error) = profile.preset(&api_type, preset)
-                && let ErrorKind::Missing { path, .. } = error.kind()
-            {
-                self.needs.missing_presets.insert(path.clone());
-            }
-        }
-        Some(endpoint)
-    }
-
     fn host(&mut self, url: &str) {
         self.needs
             .hosts
@@ -315,54 +233,5 @@ impl<'a> Walk<'a> {
         if !self.needs.findings.contains(&finding) {
             self.needs.findings.push(finding);
         }
-    }
-}
-
-fn crowding(name: &str, endpoint: &Endpoint, limit: usize) -> Option<Error> {
-    let context = endpoint
-        .context_size
-        .filter(|context| context.saturating_sub(limit) < LEAST_ROOM)?;
-    let cause = format!(
-        "a reply of up to {limit} tokens leaves no room for history in the {context} tokens of \"{name}\". Lower the limit, or use a larger context."
-    );
-    Some(Error::config(cause).in_field("maxResponseSizeInTokens"))
-}
-
-/// The variables whose values do not depend on a run.
-struct Known {
-    workflow: Rc<Workflow>,
-    profile: Profile,
-    inputs: Vec<Option<String>>,
-}
-
-impl Known {
-    /// None if the text depends on a run.
-    fn fill(self: &Rc<Self>, template: &Template) -> Option<String> {
-        let is_known = |template: &Template| {
-            template
-                .variables()
-                .iter()
-                .all(|used| self.get(&used.name).is_some())
-        };
-        let text = is_known(template)
-            .then(|| template.fill(self.clone()))?
-            .ok()?
-            .text;
-        // A custom variable may itself have named one that is not known.
-        is_known(&Template::plain(&text)).then_some(text)
-    }
-}
-
-impl Scope for Known {
-    fn get(&self, name: &str) -> Option<Variable> {
-        let number = name
-            .strip_prefix("agent")
-            .and_then(|rest| rest.strip_suffix("Input"));
-        if let Some(number) = number.and_then(|number| number.parse::<usize>().ok()) {
-            let input = self.inputs.get(number.checked_sub(1)?)?.as_deref()?;
-            return Some(Variable::Text(input.into()));
-        }
-        let custom = self.workflow.variables.get(name);
-        custom.or(self.profile.user.variables.get(name)).cloned()
     }
 }

@@ -1,0 +1,66 @@
+//! The changes that this tab makes to chats, messages and drafts.
+
+use super::Library;
+use super::entry::Entry;
+use crate::chat::{Draft, Header, Id, Message};
+
+impl Library {
+    pub fn create(&self, set_up: impl FnOnce(&mut Header)) -> Id {
+        let id = self.new_id();
+        let entry = Entry {
+            header: Header::new(id),
+            is_open: true,
+            is_used: true,
+            ..Entry::default()
+        };
+        self.state.borrow_mut().chats.insert(id, entry);
+        self.edit(id, set_up);
+        id
+    }
+
+    pub fn edit(&self, chat: Id, change: impl FnOnce(&mut Header)) {
+        self.with_entry(chat, |entry| change(&mut entry.header));
+        self.header_changed(chat);
+    }
+
+    /// Adds a message after `parent`, and shows its branch.
+    pub fn add(&self, chat: Id, parent: Option<Id>, mut message: Message) -> Option<Id> {
+        let id = self.with_entry(chat, |entry| {
+            let newest = entry.tree.stored().last().map(|newest| newest.id);
+            self.last_id
+                .set(self.last_id.get().max(newest.unwrap_or_default()));
+            let id = self.new_id();
+            (message.id, message.sent_at) = (id, self.surroundings.now());
+            entry.add(parent, message);
+            id
+        })?;
+        self.header_changed(chat);
+        self.messages_changed(chat, &[id]);
+        Some(id)
+    }
+
+    /// Returns whether there is such a message.
+    pub fn update(&self, chat: Id, id: Id, change: impl FnOnce(&mut Message)) -> bool {
+        let updated = self.with_entry(chat, |entry| {
+            let found = entry.tree.update(id, change);
+            entry.pages.unsaved.extend(found.then_some(id));
+            found
+        });
+        self.messages_changed(chat, &[id]);
+        updated == Some(true)
+    }
+
+    /// Deletes what [`Tree::removed_with`] names.
+    pub fn remove(&self, chat: Id, id: Id) {
+        let removed = self.with_entry(chat, |entry| entry.remove(id));
+        self.header_changed(chat);
+        self.messages_changed(chat, &removed.unwrap_or_default());
+    }
+
+    pub fn set_draft(&self, chat: Option<Id>, draft: Draft) {
+        let mut state = self.state.borrow_mut();
+        let entry = state.drafts.entry(chat).or_default();
+        entry.is_unsaved |= entry.draft != draft;
+        entry.draft = draft;
+    }
+}

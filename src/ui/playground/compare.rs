@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::controls::{Action, Fold, Select, TextBox, brought_into_view, counted, remove_at};
+use super::controls::{Action, Fold, Select, TextBox, brought_into_view, remove_at};
 use super::{Playground, results};
 use crate::chat::playground::{Check, CheckKind, Comparison, Draft, Grid, ModelChoice};
+use crate::chat::wording::counted;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::{Icon, IconButton, MenuItem, Popover};
 

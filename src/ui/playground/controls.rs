@@ -172,11 +172,6 @@ pub fn brought_into_view() -> NodeRef<html::Section> {
     section
 }
 
-/// Such as `1 row` and `3 rows`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// A second click may come before the row is gone from the page.
 pub fn remove_at<T>(items: &mut Vec<T>, index: usize) {
     if index < items.len() {

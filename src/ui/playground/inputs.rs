@@ -3,10 +3,11 @@
 use leptos::html;
 use leptos::prelude::*;
 
-use super::controls::{Action, Fold, TimeBox, counted};
+use super::controls::{Action, Fold, TimeBox};
 use super::{Insight, Playground, conversation};
 use crate::chat::edit::value;
 use crate::chat::playground::{Draft, PromptField};
+use crate::chat::wording::counted;
 use crate::ui::form::{FieldEdit, FieldForm};
 use crate::ui::widgets::{Alert, Icon};
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::controls::{Fold, Select, counted, failure_alert};
+use super::controls::{Fold, Select, failure_alert};
 use super::{Insight, Playground, results};
 use crate::chat::playground::{Budget, ModelChoice, Part, Preview, marked, prompt_templates};
+use crate::chat::wording::counted;
 use crate::engine::llm::Prompt;
 use crate::engine::run::SentRequest;
 use crate::ui::setup::Setup;

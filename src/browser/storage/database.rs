@@ -4,10 +4,12 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
+use futures::channel::oneshot;
 use futures::future::{LocalBoxFuture, Shared, try_join};
 use idb::{Database, KeyRange, ObjectStore, Query, TransactionMode};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
 
 use super::{StorageError, changes, namespaced, storage_error};
 use crate::chat::shelf::{MemoryShelf, Shelf, Write};
@@ -93,7 +95,7 @@ impl Table {
         match &*backend().await {
             Backend::Memory(tables) => tables[self as usize].get(key).await,
             Backend::Disk(database) => {
-                let found = self.reader(database)?.get(JsValue::from_str(key))?.await?;
+                let found = outcome(self.reader(database)?.get(JsValue::from_str(key))?).await?;
                 Ok(found.as_ref().map(text_of))
             }
         }
@@ -107,7 +109,7 @@ impl Table {
                 let store = self.reader(database)?;
                 let keys = store.get_all_keys(Some(starting_with(prefix)?), None)?;
                 let texts = store.get_all(Some(starting_with(prefix)?), None)?;
-                let (keys, texts) = try_join(keys.into_future(), texts.into_future()).await?;
+                let (keys, texts) = try_join(outcome(keys), outcome(texts)).await?;
                 let texts = texts.iter().map(text_of);
                 Ok(keys.iter().map(text_of).zip(texts).collect())
             }
@@ -123,7 +125,7 @@ impl Table {
             }
             Backend::Disk(database) => {
                 let range = Some(starting_with(prefix)?);
-                let keys = self.reader(database)?.get_all_keys(range, None)?.await?;
+                let keys = outcome(self.reader(database)?.get_all_keys(range, None)?).await?;
                 Ok(keys.iter().map(text_of).collect())
             }
         }
@@ -171,7 +173,7 @@ impl Table {
             return Err(error.into());
         }
         // An explicit commit goes through even if the tab closes next.
-        if transaction.commit()?.await?.is_committed() {
+        if outcome(transaction.commit()?).await?.is_committed() {
             return Ok(());
         }
         let aborted = || StorageError::Failed("the write was cancelled".to_owned());
@@ -183,6 +185,16 @@ impl Table {
         let transaction = database.transaction(&[self.name()], TransactionMode::ReadOnly)?;
         transaction.object_store(self.name())
     }
+}
+
+/// A request cannot be called off, and its answer throws if nothing awaits it any more. So a task
+/// of its own does, which outlives a caller that is cancelled.
+fn outcome<T: 'static>(
+    request: impl IntoFuture<Output = Result<T, idb::Error>, IntoFuture: 'static>,
+) -> impl Future<Output = Result<T, idb::Error>> {
+    let (sender, outcome) = oneshot::channel();
+    spawn_local(request.into_future().map(|result| _ = sender.send(result)));
+    outcome.map(|result| result.expect("the task ends only by sending"))
 }
 
 fn starting_with(prefix: &str) -> Result<Query, idb::Error> {

@@ -10,6 +10,7 @@ use wasm_bindgen::{JsCast, JsError, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, RequestInit, RequestRedirect};
 
+use super::timers::Timers;
 use crate::browser::clock;
 use crate::browser::http::{AbortOnDrop, decode, host_error, read_response};
 use crate::engine::Host;
@@ -18,6 +19,7 @@ use crate::engine::host::{HostError, HttpRequest, HttpResponse};
 pub struct JsHost {
     fetch: Option<Function>,
     now: Option<Function>,
+    timers: Timers,
 }
 
 impl JsHost {
@@ -25,6 +27,7 @@ impl JsHost {
         Ok(Self {
             fetch: optional_function("fetch", fetch)?,
             now: optional_function("now", now)?,
+            timers: Timers::default(),
         })
     }
 
@@ -92,7 +95,7 @@ impl Host for JsHost {
     }
 
     fn sleep(&self, time: Duration) -> LocalBoxFuture<'static, ()> {
-        clock::sleep(time)
+        self.timers.sleep(time)
     }
 
     fn decode(&self, bytes: &[u8], charset: &str) -> String {

@@ -8,6 +8,7 @@ mod host;
 mod options;
 mod signal;
 mod tasks;
+mod timers;
 
 use std::mem::ManuallyDrop;
 use std::rc::Rc;

@@ -79,6 +79,8 @@ impl NodeRun {
         Ok(answer)
     }
 
+    /// Not inlined: `call` is polled for each read, and a JIT soon recompiles all that is in it.
+    #[inline(never)]
     fn build(&self, call: &Call, number: usize, failover: &Failover) -> Result<Request> {
         let backend = failover.backend();
         let options = Options {

@@ -118,6 +118,14 @@ test('steps are live while they run, show the route, and are walked with the arr
   await page.locator('button:focus', { hasText: 'Steps' }).waitFor();
 });
 
+test('the pane moves on to a new reply, whose button then leaves it open', async ({ page, mock }) => {
+  await chatThrough(page, mock, { Trip: TRIP });
+  await button(await ask(page, 'Oslo'), 'Steps').click();
+  await button(await ask(page, 'Rome'), 'Steps').click();
+  await item(page, 'Facts').click();
+  await part(page, 'Prompt').getByText('Rome').waitFor();
+});
+
 test('work after the reply goes on beside the next message, and its failure shows', async ({ page, mock }) => {
   await chatThrough(page, mock, { Notes: [node('Answer', 'Answer', { returnToUser: true }), node('Take notes', 'Note'), node('File them', 'x', { endpointName: 'Gone' })] });
   mock.replies.push({ text: 'First.' });

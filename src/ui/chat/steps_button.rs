@@ -12,10 +12,10 @@ use crate::ui::widgets::Icon;
 pub fn StepsButton(row: Row) -> impl IntoView {
     let (inspector, viewing) = (expect_context::<Inspector>(), expect_context::<Viewing>());
     let is_shown = move || inspector.shows(Pane::Steps) && viewing.shown.get() == Some(row.id);
-    let toggle = move |_| {
-        let pane = (!is_shown()).then_some(Pane::Steps);
+    // No toggle: the pane moves on to a new reply by itself, and asking for that reply's steps must not close it.
+    let show = move |_| {
         viewing.choose(row.id);
-        inspector.0.set(pane);
+        inspector.0.set(Some(Pane::Steps));
     };
     // A reply that failed says so itself.
     let trouble = row.part(|it| {
@@ -30,7 +30,7 @@ pub fn StepsButton(row: Row) -> impl IntoView {
         view! { <span class=class>{text}</span> }
     };
     view! {
-        <button class="steps-button quiet small" aria-expanded=move || is_shown().to_string() on:click=toggle>
+        <button class="steps-button quiet small" aria-expanded=move || is_shown().to_string() on:click=show>
             {Icon::Steps.view()}"Steps"
         </button>
         {move || trouble.get().map(mark)}

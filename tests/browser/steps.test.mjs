@@ -225,4 +225,9 @@ test('a step opens in the playground with its real values', async ({ page, mock 
   const prompt = await part(page, 'Prompt').textContent();
   await button(page, 'Open in the playground').click();
   await page.getByRole('region', { name: 'Preview' }).getByText(prompt).waitFor();
+
+  // Each key cancels a preview that may be reading the chat's memories.
+  await textbox(page, 'Prompt').fill('');
+  await textbox(page, 'Prompt').pressSequentially('Typed without a pause');
+  await page.getByRole('region', { name: 'Preview' }).getByText('Typed without a pause').waitFor();
 });

@@ -158,7 +158,7 @@ pub fn Action(
 
 pub fn failure_alert(error: Error) -> AnyView {
     let text = describe(&error);
-    view! { <Alert><p>{text}</p> <FailureHelp error /></Alert> }.into_any()
+    view! { <Alert><p class="sentence">{text}</p> <FailureHelp error /></Alert> }.into_any()
 }
 
 /// For a section that appears at a click. On a phone it may lie far from the button.

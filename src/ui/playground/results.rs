@@ -56,7 +56,7 @@ pub fn grid(playground: Playground) -> AnyView {
             .collect_view();
         view! {
             <section class="stack" aria-label="Results">
-                <div class="row">
+                <div class="row playground-results-bar">
                     <h3 class="grow">"Results"</h3>
                     <label class="check">
                         <input

@@ -2,9 +2,7 @@
 
 use std::any::Any;
 
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use wasm_bindgen_futures::spawn_local;
 
 use super::{Lock, StorageError, Table, lock, owned_key};
 use crate::engine::host::{HostError, RecordKey, Store};
@@ -30,34 +28,23 @@ impl MemoryStore {
 impl Store for MemoryStore {
     fn load(&self, key: &RecordKey) -> LocalBoxFuture<'_, Result<Option<String>, HostError>> {
         let key = table_key(key);
-        let read = async move { Table::Memories.get(&key).await.map_err(host_error) };
-        to_its_end(read.boxed_local())
+        Box::pin(async move { Table::Memories.get(&key).await.map_err(host_error) })
     }
 
     fn save(&self, records: Vec<(RecordKey, String)>) -> LocalBoxFuture<'_, Result<(), HostError>> {
         let write = |(key, text)| (table_key(&key), Some(text));
         let writes = records.into_iter().map(write).collect();
-        let written = self.written;
-        to_its_end(Box::pin(async move {
+        Box::pin(async {
             Table::Memories.write(writes).await.map_err(host_error)?;
-            written();
+            (self.written)();
             Ok(())
-        }))
+        })
     }
 
     fn lock(&self, key: &RecordKey) -> LocalBoxFuture<'_, Box<dyn Any>> {
         let key = table_key(key);
         Box::pin(async move { Box::new(lock_record(&key).await) as Box<dyn Any> })
     }
-}
-
-/// Starts `request`, and lets it outlive a cancelled run: IndexedDB would call back into a dropped one.
-fn to_its_end<T: Clone + 'static>(
-    request: LocalBoxFuture<'static, T>,
-) -> LocalBoxFuture<'static, T> {
-    let request = request.shared();
-    spawn_local(request.clone().map(drop));
-    request.boxed_local()
 }
 
 fn table_key(key: &RecordKey) -> String {

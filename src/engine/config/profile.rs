@@ -35,7 +35,10 @@ impl Profile {
             Some(name) => name.into(),
             None => {
                 let paths = [kind.path(&[Self::CURRENT_USER])];
-                let current = config.load::<CurrentUser>(kind, Self::CURRENT_USER, &paths)?;
+                let current = config.load::<CurrentUser>(kind, Self::CURRENT_USER, &paths);
+                let or_name_one =
+                    |cause: &str| format!("{cause} Or name a user, with the option `user`.");
+                let current = current.map_err(|error| error.reworded(or_name_one))?;
                 current.name.as_str().into()
             }
         };

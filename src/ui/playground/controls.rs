@@ -3,16 +3,13 @@
 use chrono::DateTime;
 use leptos::html;
 use leptos::prelude::*;
-use web_sys::{
-    HtmlDetailsElement, HtmlInputElement, HtmlSelectElement, ScrollIntoViewOptions,
-    ScrollLogicalPosition,
-};
+use web_sys::{HtmlDetailsElement, HtmlInputElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::browser::clock;
 use crate::chat::playground::describe;
 use crate::engine::Error;
 use crate::ui::setup::FailureHelp;
-use crate::ui::widgets::{Alert, Icon};
+use crate::ui::widgets::{Alert, Icon, chosen_index};
 
 /// The options, and the index of the chosen one.
 pub type Choices = (Vec<String>, usize);
@@ -52,10 +49,7 @@ pub fn Select(
         };
         options.into_iter().enumerate().map(option).collect_view()
     };
-    let choose = move |event| {
-        let index = event_target::<HtmlSelectElement>(&event).selected_index();
-        on_choice.run(index.try_into().unwrap_or_default());
-    };
+    let choose = move |event| on_choice.run(chosen_index(&event));
     view! { <select aria-label=label on:change=choose>{options}</select> }.into_any()
 }
 

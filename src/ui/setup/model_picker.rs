@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use web_sys::{Event, HtmlInputElement, HtmlSelectElement};
+use web_sys::{Event, HtmlInputElement};
 
 use super::{RenewButton, Setup};
 use crate::chat::setup::{Model, Server, is_built_in, servers};
 use crate::ui::route::Route;
-use crate::ui::widgets::{Icon, Popover};
+use crate::ui::widgets::{Icon, Popover, chosen_index};
 
 /// The bounds and the step of a number.
 struct Range(f64, f64, &'static str);
@@ -69,15 +69,11 @@ fn ModelSelect() -> impl IntoView {
         view! { <optgroup label=server.name>{options.collect_view()}</optgroup> }.into_any()
     };
     let pick = move |event: Event| {
-        let index = event_target::<HtmlSelectElement>(&event).selected_index();
         let servers = servers.get();
         let mut models = servers
             .iter()
             .flat_map(|server| server.models.iter().map(move |model| (server, model)));
-        if let Some((server, model)) = usize::try_from(index)
-            .ok()
-            .and_then(|index| models.nth(index))
-        {
+        if let Some((server, model)) = models.nth(chosen_index(&event)) {
             change(server.clone(), |server| server.pick_model(&model.name));
         }
     };

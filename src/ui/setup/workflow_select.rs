@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use super::Setup;
 use crate::chat::WorkflowChoice;
 use crate::chat::setup::Choice;
+use crate::ui::widgets::chosen_index;
 
 /// The chat's `Workflow` select.
 #[component]
@@ -38,10 +39,7 @@ pub fn WorkflowSelect(
             .collect_view()
     };
     let pick = move |event| {
-        let index = event_target::<web_sys::HtmlSelectElement>(&event).selected_index();
-        let picked = usize::try_from(index)
-            .ok()
-            .and_then(|index| choices.read().get(index).cloned());
+        let picked = choices.read().get(chosen_index(&event)).cloned();
         if let Some(choice) = picked {
             on_change.run(choice.workflow);
         }

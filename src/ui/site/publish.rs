@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Event, HtmlSelectElement};
+use web_sys::Event;
 
 use super::{OWN_TITLE, given};
 use crate::browser::http::AbortOnDrop;
@@ -11,7 +11,9 @@ use crate::chat::setup::Choice;
 use crate::chat::setup::site::{DefaultModel, Publication, Site};
 use crate::ui::chat::OpenChat;
 use crate::ui::setup::{Setup, WorkflowSelect};
-use crate::ui::widgets::{Alert, Dialog, Icon, Notice, Section, download_blob, toast};
+use crate::ui::widgets::{
+    Alert, Dialog, Icon, Notice, Section, chosen_index, download_blob, toast,
+};
 
 const SITE_ZIP: &str = "tabloom-site.zip";
 
@@ -109,9 +111,8 @@ impl Form {
             |it: &DefaultModel| view! { <option selected={*it == chosen}>{it.label()}</option> };
         let options = models.iter().map(option).collect_view();
         let pick = move |event: Event| {
-            let index = event_target::<HtmlSelectElement>(&event).selected_index();
-            self.model
-                .set(models.get(index as usize).cloned().unwrap_or_default());
+            let model = models.get(chosen_index(&event));
+            self.model.set(model.cloned().unwrap_or_default());
         };
         view! {
             <label class="field">

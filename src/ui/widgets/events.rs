@@ -1,6 +1,6 @@
-use leptos::prelude::document;
+use leptos::prelude::{document, event_target};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
+use web_sys::{Element, Event, HtmlElement, HtmlSelectElement, KeyboardEvent};
 
 /// Whether the key belongs to an input method that is composing a word.
 pub fn is_composing(event: &KeyboardEvent) -> bool {
@@ -18,6 +18,12 @@ pub fn is_enter(event: &KeyboardEvent) -> bool {
 pub fn event_within(event: &Event, selector: &str) -> bool {
     let target = event.target().and_then(|it| it.dyn_into::<Element>().ok());
     target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
+}
+
+/// The place of the option that a `select` has changed to.
+pub fn chosen_index(event: &Event) -> usize {
+    let index = event_target::<HtmlSelectElement>(event).selected_index();
+    index.try_into().unwrap_or_default()
 }
 
 /// Moves the focus to the first element that matches `selector`, if there is one.

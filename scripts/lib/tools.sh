@@ -14,6 +14,8 @@ OLDEST_BINARYEN=121
 DEV_RUSTFLAGS="--cfg erase_components"
 # Panic messages name source files: keep this machine's folders out of them.
 RELEASE_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src="
+# LLVM inlines nearly any function that has one caller. Scaling its other costs by 20 keeps that to small ones.
+RELEASE_RUSTFLAGS+=$(printf ' -Cllvm-args=-inline-%s' instr-cost=100 call-penalty=500 threshold=100)
 export TRUNK_SKIP_VERSION_CHECK=true
 
 say() { printf '\n== %s\n' "$*" >&2; }

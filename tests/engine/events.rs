@@ -126,6 +126,35 @@ fn a_dry_run_sends_nothing_and_changes_nothing() {
 }
 
 #[test]
+fn a_key_in_an_address_is_sent_but_is_in_no_event() {
+    let fetch = json!({"type": "WebFetch", "url": "http://shop.test/?keyword=tea&API_Key=sk-1"});
+    let endpoint = json!({"endpoint": "http://llm.test?token=sk-2"});
+    let case = Case::workflow(json!([Case::node("Plan"), fetch]))
+        .patch("Configs/Endpoints/demo/Chat.json", endpoint)
+        .replies([
+            Reply::from("A plan."),
+            Reply::from(json!({"networkError": true})),
+        ]);
+    let events = run(&case, &case.engine(), turn("Go."));
+
+    let sent: Vec<_> = case.host.calls().into_iter().map(|it| it.url).collect();
+    assert!(sent[0].ends_with("sk-2") && sent[1].ends_with("sk-1"));
+    let error = outcome(&events).unwrap_err().to_string();
+    assert!(error.contains("?keyword=tea&API_Key=<API key>"), "{error}");
+    assert!(!json!(events).to_string().contains("sk-"));
+}
+
+#[test]
+fn a_key_in_an_address_is_hidden_where_a_server_quotes_it() {
+    let endpoint = json!({"endpoint": "http://llm.test?token=sk-2"});
+    let refusal = json!({"status": 404, "body": "No /v1/chat/completions?token=sk-2 here"});
+    let case = Case::workflow(json!([Case::node("Plan")]))
+        .patch("Configs/Endpoints/demo/Chat.json", endpoint)
+        .replies([refusal]);
+    assert!(case.ask("Go.").error().contains("?token=<API key> here"));
+}
+
+#[test]
 fn dropping_a_run_cancels_its_requests() {
     let case = nested();
     case.host

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use super::without_keys_of;
 use crate::engine::config::Endpoint;
 use crate::engine::host::HttpRequest;
 
-const KEY_PLACEHOLDER: &str = "<API key>";
+pub const KEY_PLACEHOLDER: &str = "<API key>";
 
 /// How a kind of server lets callers in.
 pub struct Access {
@@ -53,8 +54,9 @@ impl Destination<'_> {
 
     /// Servers and hosts may quote a key that they refuse.
     pub fn without_key(&self, text: &str) -> String {
+        let text = without_keys_of(self.url, text);
         match self.key() {
-            "" => text.to_owned(),
+            "" => text,
             key => text.replace(key, KEY_PLACEHOLDER),
         }
     }

@@ -26,7 +26,7 @@ mod tools;
 mod types;
 mod wire;
 
-pub use address::{base_url, is_local, route_url};
+pub use address::{base_url, is_local, public_url, route_url, without_keys_of};
 pub use backend::Backend;
 pub use clean::NodeCleaning;
 pub use client::Client;

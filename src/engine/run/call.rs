@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::context::ReplyState;
 use super::{EventKind, Fingerprint, NodeRun, SentRequest};
 use crate::engine::Result;
-use crate::engine::llm::{Backend, Failover, Options, Piece, Prompt, Reply, Request};
+use crate::engine::llm::{Backend, Failover, Options, Piece, Prompt, Reply, Request, public_url};
 use crate::engine::template::Filled;
 
 pub struct Call<'a> {
@@ -79,8 +79,6 @@ impl NodeRun {
         Ok(answer)
     }
 
-    /// Not inlined: `call` is polled for each read, and a JIT soon recompiles all that is in it.
-    #[inline(never)]
     fn build(&self, call: &Call, number: usize, failover: &Failover) -> Result<Request> {
         let backend = failover.backend();
         let options = Options {
@@ -92,7 +90,7 @@ impl NodeRun {
         let sent = SentRequest {
             endpoint: backend.name.clone(),
             model: request.model.clone(),
-            url: request.url.clone(),
+            url: public_url(&request.url),
             headers: request.public_headers(),
             body: request.body.clone(),
             system_prompt: draft.system_prompt,
@@ -114,7 +112,8 @@ impl NodeRun {
 
     /// The recorded answer to this very request (and `true`), or in a dry run a stand-in.
     fn known_answer(&self, request: &Request) -> Option<(Reply, bool)> {
-        match self.recorded(&|| Fingerprint::of(&[&request.url, &request.body])) {
+        let fingerprint = || Fingerprint::of(&[&public_url(&request.url), &request.body]);
+        match self.recorded(&fingerprint) {
             Some(answer) => Some((answer.clone(), true)),
             None => self
                 .is_dry()

@@ -16,7 +16,7 @@ pub use researcher::{DeepResearch, QuickSearch};
 pub use wiki::{BestFullArticle, FullArticle, PartialArticle, TopNFullArticles};
 
 use crate::engine::host::{HostError, HttpRequest};
-use crate::engine::llm::within;
+use crate::engine::llm::{public_url, within, without_keys_of};
 use crate::engine::run::{EventKind, Fingerprint, NodeRun};
 use crate::engine::{Error, ErrorKind, Result, limits};
 
@@ -52,7 +52,7 @@ fn announce(node: &NodeRun, request: &HttpRequest) -> Option<String> {
     let recorded = node.recorded(&|| fingerprint.clone());
     node.emit(EventKind::Requested {
         method: request.method.clone(),
-        url: request.url.clone(),
+        url: public_url(&request.url),
         fingerprint,
         reused: recorded.is_some(),
     });
@@ -110,10 +110,10 @@ fn charset(content_type: &str) -> Option<&str> {
 impl Missed {
     fn into_error(self, node: &NodeRun, url: &str) -> Error {
         let connection = ErrorKind::Connection {
-            url: url.to_owned(),
+            url: public_url(url),
         };
         let (kind, trouble) = match self {
-            Self::Unreachable(cause) => (connection, cause),
+            Self::Unreachable(cause) => (connection, without_keys_of(url, &cause)),
             Self::Late(time) => (
                 connection,
                 format!("no answer came in {} seconds.", time.as_secs_f64()),
@@ -146,10 +146,8 @@ impl Page {
 }
 
 fn failure(node: &NodeRun, url: &str, kind: ErrorKind, trouble: &str) -> Error {
-    Error::new(
-        kind,
-        format!("{} failed on {url}: {trouble}", node.node().type_name()),
-    )
+    let (type_name, url) = (node.node().type_name(), public_url(url));
+    Error::new(kind, format!("{type_name} failed on {url}: {trouble}"))
 }
 
 /// A time in seconds from a file, which is above zero.

@@ -42,9 +42,9 @@ impl Backup {
     }
 }
 
-/// Blanks the keys in the setup's records. A record in which that cannot be done is removed, and
-/// its path returned.
-pub fn remove_keys(setup: &mut Records) -> Vec<String> {
+/// Blanks the keys in the setup's records, and copies of `typed_keys`. A record in which that cannot
+/// be done is removed, and its path returned.
+pub fn remove_keys(setup: &mut Records, typed_keys: &[String]) -> Vec<String> {
     let (mut files, mut left_out) = (Files::default(), Vec::new());
     for (path, record) in &*setup {
         match StoredFile::decode(record) {
@@ -53,7 +53,8 @@ pub fn remove_keys(setup: &mut Records) -> Vec<String> {
             Err(_) => left_out.push(path.clone()),
         }
     }
-    let clean = export(&files, None);
+    let mut clean = export(&files, None);
+    clean.erase(typed_keys);
     for (path, text) in clean.files.iter() {
         let text = Some(text.clone());
         setup.insert(path.to_owned(), StoredFile { text }.encode());
@@ -102,9 +103,9 @@ pub struct SetupChanges {
 }
 
 impl SetupChanges {
-    pub fn new(backed_up: Records, here: &Records) -> Self {
+    pub fn new(backed_up: Records, here: &Records, typed_keys: &[String]) -> Self {
         let mut keyless = here.clone();
-        remove_keys(&mut keyless);
+        remove_keys(&mut keyless, typed_keys);
         let removed = StoredFile { text: None }.encode();
         let mut changes = Self::default();
         for (path, record) in backed_up {

@@ -24,7 +24,7 @@ test('a backup moves everything to another browser, and restoring twice adds not
   mock.replies.push('A red square');
   await ask(page, 'Hello');
   await textbox(page, 'Message').fill('A draft');
-  await importFiles(page, file('Hosted.json', { endpoint: mock.url, apiTypeConfigFileName: 'Open-AI-API', apiKey: 'imported-secret' }));
+  await importFiles(page, file('Hosted.json', { endpoint: mock.url, apiTypeConfigFileName: 'Open-AI-API', apiKey: 'imported-secret', note: 'typed-secret' }));
   await page.getByText('Hosted').first().waitFor();
   assert.doesNotMatch(await backUp(page), /typed-secret|imported-secret/);
   const backup = await backUp(page, { keys: true });

@@ -95,11 +95,11 @@ fn no_key_is_left_in_the_setup() {
     let mut records = setup(&[
         ("Configs/Endpoints/A.json", Some(r#"{"apiKey": "sk-1"}"#)),
         ("Configs/Endpoints/B.json", Some(r#"{"apiKey": "sk-2""#)),
-        ("notes.txt", Some("Plain text")),
+        ("notes.txt", Some("Plain textsk-typed-in-the-page")),
         ("removed.txt", None),
     ]);
     records.insert("cut.json".into(), r#"{"version":1,"data":"sk-3"#.into());
-    let left_out = backup::remove_keys(&mut records);
+    let left_out = backup::remove_keys(&mut records, &["sk-typed-in-the-page".into()]);
     assert_eq!(left_out, ["cut.json", "Configs/Endpoints/B.json"]);
     let expected = setup(&[
         (
@@ -114,7 +114,11 @@ fn no_key_is_left_in_the_setup() {
 
 #[test]
 fn a_restore_replaces_no_file_unasked() {
-    let keyed = ("keyed.json", Some(r#"{"apiKey": "sk-1"}"#));
+    let keyed = (
+        "keyed.json",
+        Some(r#"{"apiKey": "sk-1", "note": "sk-typed-in-the-page"}"#),
+    );
+    let typed = ["sk-typed-in-the-page".to_owned()];
     let (new, deleted, edited) = (
         ("new", Some("a")),
         ("deleted", Some("a")),
@@ -130,7 +134,7 @@ fn a_restore_replaces_no_file_unasked() {
         ("remade", None),
         ("newer", Some("a")),
     ]);
-    backup::remove_keys(&mut backed_up);
+    backup::remove_keys(&mut backed_up, &typed);
     let mut here = setup(&[
         keyed,
         same,
@@ -143,7 +147,7 @@ fn a_restore_replaces_no_file_unasked() {
         missing: setup(&[new, deleted]),
         different: setup(&[edited]),
     };
-    assert_eq!(SetupChanges::new(backed_up, &here), expected);
+    assert_eq!(SetupChanges::new(backed_up, &here, &typed), expected);
 }
 
 #[test]

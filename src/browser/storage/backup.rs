@@ -25,7 +25,11 @@ pub struct Restored {
 
 impl Keeper {
     /// With the paths of the setup's files that were left out, since they may hold a key.
-    pub async fn back_up(self: &Rc<Self>, include_keys: bool) -> Result<(Backup, Vec<String>)> {
+    pub async fn back_up(
+        self: &Rc<Self>,
+        include_keys: bool,
+        typed_keys: &[String],
+    ) -> Result<(Backup, Vec<String>)> {
         self.open_all().await?;
         let mut backup = Backup {
             library: self.library().archive().await?,
@@ -40,7 +44,9 @@ impl Keeper {
                 table => table.records("").await?,
             };
             match table {
-                Table::Setup if !include_keys => left_out = backup::remove_keys(&mut records),
+                Table::Setup if !include_keys => {
+                    left_out = backup::remove_keys(&mut records, typed_keys);
+                }
                 Table::Traces | Table::Images => {
                     for deleted in self.library().deleted() {
                         let owned = owned_key(&deleted.id.to_string(), "");
@@ -70,7 +76,11 @@ impl Keeper {
     }
 
     /// Adds what is missing here, and replaces nothing.
-    pub async fn restore(self: &Rc<Self>, mut backup: Backup) -> Result<Restored> {
+    pub async fn restore(
+        self: &Rc<Self>,
+        mut backup: Backup,
+        typed_keys: &[String],
+    ) -> Result<Restored> {
         let mut restored = Restored::default();
         for table in Table::ALL {
             let Some(records) = backup.tables.remove(table.name()) else {
@@ -81,7 +91,7 @@ impl Keeper {
                 Table::Chats => {}
                 Table::Keys => restored.keys = backup::new_grants(records, &here),
                 Table::Setup => {
-                    let changes = SetupChanges::new(records, &here);
+                    let changes = SetupChanges::new(records, &here, typed_keys);
                     restored.setup_files = table.restore(changes.missing).await?;
                     restored.different_files = changes.different;
                 }

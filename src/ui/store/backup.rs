@@ -5,14 +5,16 @@ use leptos::task::spawn_local;
 use web_sys::File;
 
 use super::Chats;
-use super::notices::text_with_button;
 use crate::browser::clock;
 use crate::browser::storage::{Restored, Table};
 use crate::chat::backup::{Backup, Records};
 use crate::chat::record::Record;
 use crate::chat::wording::counted;
 use crate::ui::settings::restore_theme;
-use crate::ui::widgets::{Alert, Icon, Notice, Section, download, picked_files, read_bytes};
+use crate::ui::setup::Setup;
+use crate::ui::widgets::{
+    Alert, Icon, Notice, Section, download, picked_files, read_bytes, text_with_button,
+};
 
 /// A list names this many, and counts the rest.
 const MOST_NAMED: usize = 8;
@@ -84,7 +86,7 @@ pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
 }
 
 async fn save_backup(chats: Chats, include_keys: bool) -> Outcome {
-    let (backup, left_out) = match chats.keeper().back_up(include_keys).await {
+    let (backup, left_out) = match chats.keeper().back_up(include_keys, &typed_keys()).await {
         Ok(made) => made,
         Err(error) => return Outcome::Failed(format!("No backup was made, since {error}.")),
     };
@@ -105,10 +107,14 @@ async fn save_backup(chats: Chats, include_keys: bool) -> Outcome {
 async fn restore(chats: Chats, file: &File) -> Result<Restored, String> {
     let name = file.name();
     let backup = Backup::read(&name, &read_bytes(file).await?)?;
-    let restored = chats.keeper().restore(backup).await;
+    let restored = chats.keeper().restore(backup, &typed_keys()).await;
     restored.map_err(|error| {
         format!("{name} is not fully restored, since {error}. It is safe to restore it again.")
     })
+}
+
+fn typed_keys() -> Vec<String> {
+    untrack(|| Setup::get().access.keys())
 }
 
 fn report(name: &str, restored: Restored) -> Vec<Outcome> {

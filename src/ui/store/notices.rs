@@ -8,7 +8,7 @@ use super::Chats;
 use crate::browser::storage::{StorageError, database_is_on};
 use crate::chat::library::{Library, Problem, Topic};
 use crate::chat::record::Unreadable;
-use crate::ui::widgets::{Alert, toast};
+use crate::ui::widgets::{Alert, text_with_button, toast};
 
 #[component]
 pub fn StorageNotices() -> impl IntoView {
@@ -101,14 +101,4 @@ fn describe(Problem { chat, reason, .. }: &Problem) -> String {
 
 fn alert(text: String, action: &'static str, act: Callback<()>) -> AnyView {
     view! { <Alert>{text_with_button(text, action, act)}</Alert> }.into_any()
-}
-
-pub fn text_with_button(text: String, action: &'static str, act: Callback<()>) -> AnyView {
-    view! {
-        <div class="notice-row">
-            <p class="grow">{text}</p>
-            <button class="small" on:click=move |_| act.run(())>{action}</button>
-        </div>
-    }
-    .into_any()
 }

@@ -5,9 +5,9 @@ use leptos::task::spawn_local;
 
 use super::Chats;
 use super::backup::Backups;
-use super::notices::{Problems, text_with_button};
+use super::notices::Problems;
 use crate::browser::storage::{Usage, is_protected};
-use crate::ui::widgets::{Section, byte_size, toast};
+use crate::ui::widgets::{Section, byte_size, text_with_button, toast};
 
 #[component]
 pub fn StorageSettings() -> impl IntoView {

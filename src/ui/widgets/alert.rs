@@ -32,3 +32,14 @@ fn callout(class: &'static str, role: &'static str, icon: Icon, children: Childr
     }
     .into_any()
 }
+
+/// The content of a notice that offers one action.
+pub fn text_with_button(text: String, action: &'static str, act: Callback<()>) -> AnyView {
+    view! {
+        <div class="notice-row">
+            <p class="grow">{text}</p>
+            <button class="small" on:click=move |_| act.run(())>{action}</button>
+        </div>
+    }
+    .into_any()
+}

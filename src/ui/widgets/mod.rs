@@ -12,7 +12,7 @@ mod popover;
 mod screen;
 mod toast;
 
-pub use alert::{Alert, Notice, error_alert};
+pub use alert::{Alert, Notice, error_alert, text_with_button};
 pub use buttons::{CopyButton, IconButton};
 pub use code_editor::{CodeEditor, Completion, Language};
 pub use confirm::Confirm;

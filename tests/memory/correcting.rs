@@ -31,10 +31,9 @@ fn memories_from_another_branch_are_marked() {
 
 #[test]
 fn a_typed_tag_picks_the_discussion() {
-    let engine = long_chat().engine();
     let tagged = turn("[DiscussionId]work[/DiscussionId]Hello");
-    assert_eq!(engine.discussion_of(&tagged).unwrap(), "work");
-    assert_eq!(engine.discussion_of(&turn("Hello")).unwrap(), "trip");
+    assert_eq!(tagged.discussion().unwrap(), "work");
+    assert_eq!(turn("Hello").discussion().unwrap(), "trip");
 }
 
 #[test]

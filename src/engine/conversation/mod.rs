@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use estimate::estimate;
 pub use message::{ASSISTANT_CUE, FunctionCall, Message, Role, ToolCall};
-pub use prepare::prepare;
+pub use prepare::{prepare, tagged_id};
 pub use select::{Selection, skip_leading_system};
 pub use stamps::{Clock, FRESH_STAMP, StampStyle, Stamps, time_since_last_message};
 pub use times::Times;

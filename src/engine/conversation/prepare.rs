@@ -22,7 +22,22 @@ pub fn prepare(messages: &mut Vec<Message>, user: &User, labelled: bool) -> Opti
         }
     }
     messages.retain(|message| !is_blank(message));
-    first_id.filter(|id| !matches!(id.as_str(), "" | "." | "..") && !id.contains(['/', '\\', ':']))
+    first_id.filter(|id| is_usable(id))
+}
+
+/// The id that [`prepare`] would return.
+pub fn tagged_id(messages: &[Message]) -> Option<String> {
+    let (finder, mut first_id) = (Finder::new(OPEN), None);
+    for message in messages {
+        if finder.find(message.content.as_bytes()).is_some() {
+            remove_tags(&message.content, &mut first_id);
+        }
+    }
+    first_id.filter(|id| is_usable(id))
+}
+
+fn is_usable(id: &str) -> bool {
+    !matches!(id, "" | "." | "..") && !id.contains(['/', '\\', ':'])
 }
 
 fn add_labels(messages: &mut Vec<Message>, add_cue: bool) {

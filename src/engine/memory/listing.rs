@@ -41,12 +41,6 @@ pub enum EntryId {
 }
 
 impl Engine {
-    /// The discussion that `turn` belongs to. A tag in one of its messages wins over its own id.
-    pub fn discussion_of(&self, turn: &Turn) -> Option<String> {
-        turn.clone()
-            .prepare(&self.profile(turn.user.as_deref()).ok()?)
-    }
-
     /// All that the discussion of `turn` remembers, held against the turn's messages.
     pub async fn memories(&self, turn: &Turn) -> Result<Listing> {
         let mut turn = turn.clone();

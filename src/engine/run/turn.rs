@@ -9,7 +9,7 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::NodePath;
 use crate::engine::config::Profile;
-use crate::engine::conversation::{Message, prepare};
+use crate::engine::conversation::{Message, prepare, tagged_id};
 use crate::engine::llm::{Reply, Tools};
 use crate::engine::memory::Rebuild;
 
@@ -44,9 +44,16 @@ impl Turn {
     /// Makes the messages what nodes see, and returns the discussion id.
     pub(crate) fn prepare(&mut self, profile: &Profile) -> Option<String> {
         let tagged = prepare(&mut self.messages, &profile.user, !self.unlabelled);
-        tagged
-            .or(self.discussion_id.take())
-            .filter(|id| !id.is_empty())
+        self.own_unless(tagged)
+    }
+
+    /// The discussion that it belongs to. A tag in one of its messages wins over its own id.
+    pub fn discussion(&self) -> Option<String> {
+        self.own_unless(tagged_id(&self.messages))
+    }
+
+    fn own_unless(&self, tagged: Option<String>) -> Option<String> {
+        tagged.or_else(|| self.discussion_id.clone().filter(|id| !id.is_empty()))
     }
 }
 

@@ -3,6 +3,7 @@
 use js_sys::Date;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
+use web_sys::{HtmlElement, PointerEvent};
 
 use super::message::Row;
 use super::steps_button::{StepsButton, afterwork};
@@ -79,10 +80,16 @@ fn figures(row: Row) -> AnyView {
         parts.retain(|part| !part.is_empty());
         parts.join(" · ")
     };
-    let sent = Date::new(&untrack(|| row.read(|reply| reply.sent_at as f64)).into());
-    let sent = String::from(sent.to_locale_string("default", &JsValue::UNDEFINED));
-    view! { <span class="message-stats truncate" title=sent>{move || row.read(describe)}</span> }
-        .into_any()
+    // Only when it is wanted, since the first date that a browser formats takes it tens of milliseconds.
+    let name_time = move |event: PointerEvent| {
+        let sent = Date::new(&row.read(|reply| reply.sent_at as f64).into());
+        let sent = String::from(sent.to_locale_string("default", &JsValue::UNDEFINED));
+        event_target::<HtmlElement>(&event).set_title(&sent);
+    };
+    view! {
+        <span class="message-stats truncate" on:pointerenter=name_time>{move || row.read(describe)}</span>
+    }
+    .into_any()
 }
 
 fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {

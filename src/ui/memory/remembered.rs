@@ -62,7 +62,7 @@ impl Remembered {
                         ..Listing::default()
                     });
                 if newest_reading.try_get_value() == Some(reading) {
-                    discussion.set(engine.discussion_of(&turn).unwrap_or_default());
+                    discussion.set(turn.discussion().unwrap_or_default());
                     memory.listing.set(Some(listing));
                 }
             });
@@ -106,7 +106,7 @@ pub fn others_with(open: OpenChat, discussion: &str) -> Vec<Header> {
 
 /// Ties the discussion of a turn to its chat, so that its memory lasts as long as the chat.
 pub fn note_discussion(chats: Chats, chat: Id, turn: &Turn) {
-    if let Some(discussion) = untrack(|| Setup::get().engine().discussion_of(turn)) {
+    if let Some(discussion) = turn.discussion() {
         chats.edit(chat, |header| header.note_discussion(discussion));
     }
 }

@@ -36,8 +36,12 @@ impl Drafter<'_> {
     fn add_history(&self, messages: &mut Vec<Message>, system_prompt: &str) -> Result<()> {
         let both_assistant =
             |a: &Message, b: &Message| a.role == Role::Assistant && b.role == Role::Assistant;
-        for run in self.window().chunk_by(both_assistant) {
-            self.add_run(messages, run)?;
+        if self.fields.merge_assistants || self.fields.part_assistants {
+            for run in self.window().chunk_by(both_assistant) {
+                self.add_run(messages, run)?;
+            }
+        } else {
+            messages.extend(self.window());
         }
         let rest = Selection::of(messages.split_off(leading_system(messages)));
         messages.extend(self.clamped(rest, system_prompt).in_order());

@@ -150,6 +150,22 @@ test('a sample is changed, reset, duplicated, renamed, deleted and restored', as
   await button(page, 'Edit Café').waitFor();
 });
 
+test('a chat follows its workflow to a new name', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await openPath(page, 'Configs/Workflows/tabloom/Think then answer.json');
+  await button(page, 'Chat with this workflow').click();
+  await ask(page, 'Before');
+  await openPath(page, 'Configs/Workflows/tabloom/Think then answer.json');
+  await choose(page, 'this file', 'Rename');
+  await name(page, 'Ponder', 'Rename');
+  await heading(page, 'Ponder.json');
+
+  await link(page, 'Before').click();
+  assert.equal(await page.getByRole('combobox', { name: 'Workflow' }).locator(':checked').textContent(), 'Ponder');
+  await ask(page, 'After');
+  assert.equal(mock.calls.length, 4);
+});
+
 test('every type of node has its form', async ({ page }) => {
   await openPath(page, 'Configs/Workflows/tabloom/Plain.json');
   await button(page, 'Add a node').click();

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { button, connect, eventually, messages, send, test, textbox } from './support/index.mjs';
 import { heavyChat } from './support/heavy-chat.mjs';
-import { backupOf, chatList, restore } from './support/store.mjs';
+import { backupOf, chatList, restore, searchBox } from './support/store.mjs';
 
 const viewport = (page) => page.locator('.viewport');
 const distanceToEnd = (page) => viewport(page).evaluate((it) => it.scrollHeight - it.scrollTop - it.clientHeight);
@@ -74,4 +74,16 @@ test('a new reply lets go of all but the last 200 messages', async ({ page, mock
   await send(page, 'Go on.');
   await messages(page).getByText('Done.').waitFor();
   await eventually(async () => assert.equal(await messages(page).count(), 200));
+});
+
+test('a search hit opens its chat at the message that was found', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await restore(page, backupOf([Array.from({ length: 300 }, (_, n) => `Message ${n}.`)]));
+  for (const text of ['Message 101.', 'Message 250.']) {
+    await searchBox(page).fill(text);
+    await chatList(page).getByText(text).waitFor();
+    await chatList(page).getByRole('link').click();
+    await eventually(async () => assert.equal(await topOf(messages(page).filter({ hasText: text })), await topOf(viewport(page))));
+    await button(page, 'Go to the end').waitFor();
+  }
 });

@@ -1,10 +1,12 @@
 use serde_json::json;
+use tabloom::chat::WorkflowChoice;
 use tabloom::chat::edit::{self, DryRun, Folder};
 use tabloom::chat::setup::{Edits, HOME_USER, Server, choices, servers};
 use tabloom::engine::Engine;
 use tabloom::engine::config::fields::Fields;
 use tabloom::engine::config::{FileKind, Files, Shape, parse_json};
 use tabloom::engine::nodes::CompactorSettings;
+use tabloom::engine::run::Target;
 
 use crate::support::{Case, ScriptedHost};
 use crate::{MAIN, turn};
@@ -123,6 +125,24 @@ fn a_dry_run_needs_no_server_and_leaves_the_setup_alone() {
     assert!(run.notes[0].contains("no endpoint named \"Big\""));
     assert!(run.notes[1].contains("no preset named \"Warm\""));
     assert_eq!(*engine.files(), files);
+}
+
+#[test]
+fn a_chat_follows_a_renamed_workflow_unless_its_user_s_file_does() {
+    let (engine, to) = (Case::default().engine(), "Configs/Workflows/demo/New.json");
+    let engine = engine.with_files(edit::renamed(&engine, MAIN, to));
+    let after = |target| {
+        let user = Some("demo".to_owned());
+        let new = edit::renamed_choice(&engine, &WorkflowChoice { user, target }, MAIN, to);
+        new.map(|choice| edit::entry_file(&engine, &choice))
+    };
+    let named = |name: &str| Target::Workflow {
+        folder: String::new(),
+        name: name.to_owned(),
+    };
+    assert_eq!(after(named("Main")).as_deref(), Some(to));
+    assert_eq!(after(named("Other")), None);
+    assert_eq!(after(Target::UserDefault), None);
 }
 
 #[test]

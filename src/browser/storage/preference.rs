@@ -20,13 +20,12 @@ pub fn preference(name: &str) -> Option<String> {
     Some(read(name)?.ok()?.0)
 }
 
-/// If it cannot be stored, the next visit starts from the default.
-pub fn set_preference(name: &str, value: &str) {
+/// Returns whether it is stored.
+pub fn set_preference(name: &str, value: &str) -> bool {
     let is_newer = matches!(read(name), Some(Err(Unreadable::Newer(_))));
-    if let Some(shelf) = LocalShelf::open().filter(|_| !is_newer) {
-        let text = Preference(value.to_owned()).encode();
-        shelf.write(vec![(key(name), Some(text))]).now_or_never();
-    }
+    let write = (key(name), Some(Preference(value.to_owned()).encode()));
+    let shelf = LocalShelf::open().filter(|_| !is_newer);
+    shelf.is_some_and(|shelf| shelf.write(vec![write]).now_or_never() == Some(Ok(())))
 }
 
 /// All that can be read, by name.

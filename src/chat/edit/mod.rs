@@ -20,4 +20,4 @@ pub use names::{Named, names};
 pub use new_file::{Folder, starter};
 pub use outline::{NodeOutline, new_node, offers, outline, variables};
 pub use owner::{choice_for, entry_file, owner};
-pub use rename::renamed;
+pub use rename::{renamed, renamed_choice};

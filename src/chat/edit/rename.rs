@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Edit, Folder, Named, Part, names, nodes, owner};
+use super::{Edit, Folder, Named, Part, choice_for, entry_file, names, nodes, owner};
+use crate::chat::WorkflowChoice;
 use crate::chat::setup::json_file::stem;
 use crate::engine::Engine;
 use crate::engine::config::fields::{Field, FieldKind, Fields};
@@ -26,6 +27,17 @@ pub fn renamed(engine: &Engine, from: &str, to: &str) -> Files {
         files.insert(to, text);
     }
     files
+}
+
+/// What takes the place of `choice`, if it names a workflow that has been moved from `from` to `to`.
+pub fn renamed_choice(
+    engine: &Engine,
+    choice: &WorkflowChoice,
+    from: &str,
+    to: &str,
+) -> Option<WorkflowChoice> {
+    let is_workflow = FileKind::of(from) == Some(FileKind::Workflow);
+    (is_workflow && entry_file(engine, choice) == from).then(|| choice_for(engine, to))
 }
 
 /// The edits after which the file at `path` names `to` wherever it named `from`.

@@ -49,6 +49,7 @@ pub fn Conversation(chat: Option<Id>) -> impl IntoView {
         },
         false,
     );
+    seek(open.sought, shown, scroll);
     let last = Memo::new(move |_| shown.ids.read().last().copied());
     let messages = move |talk: Talk| {
         let draw = move |id| {
@@ -86,6 +87,20 @@ pub fn Conversation(chat: Option<Id>) -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+/// Draws earlier messages, some in each frame, until the sought one can be brought into view.
+fn seek(sought: RwSignal<Option<Id>>, shown: Shown, scroll: Scroll) {
+    Effect::new(move |_| {
+        let message = sought.get().filter(|id| shown.branch.read().contains(id))?;
+        if shown.ids.read().contains(&message) {
+            sought.set(None);
+            scroll.go_to(message);
+        } else {
+            request_animation_frame(move || shown.widen());
+        }
+        Some(())
+    });
 }
 
 /// The part of the branch that is drawn.
@@ -133,7 +148,9 @@ impl Shown {
     }
 
     fn widen(self) {
-        let branch = self.branch.get();
+        let Some(branch) = self.branch.try_get_untracked() else {
+            return;
+        };
         let widen = |tree: &_| self.window.write_value().widen(tree, &branch);
         self.chat.and_then(|chat| self.chats.with_tree(chat, widen));
         self.resized.notify();

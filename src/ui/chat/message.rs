@@ -57,6 +57,7 @@ impl Row {
 
 #[component]
 pub fn MessageView(row: Row) -> impl IntoView {
+    on_cleanup(move || row.open.chats.release(row.id));
     let is_users = row.is_users();
     let editing = RwSignal::new(false);
     let text = row.part(|message| message.text.clone());
@@ -87,6 +88,7 @@ pub fn MessageView(row: Row) -> impl IntoView {
     view! {
         <article
             class="message"
+            data-id=row.id.to_string()
             class:user=is_users
             aria-label=move || name.get().unwrap_or_else(|| role.to_owned())
             aria-busy=move || streaming.get().then_some("true")

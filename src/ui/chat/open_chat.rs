@@ -20,6 +20,8 @@ const DEFAULT_PROMPT: &str = "system-prompt";
 pub struct OpenChat {
     pub chats: Chats,
     pub replies: Replies,
+    /// A message to bring into view, once its chat is open.
+    pub sought: RwSignal<Option<Id>>,
     id: Memo<Option<Id>>,
     /// The settings of the chat that is yet to be made.
     next: RwSignal<Header>,
@@ -38,6 +40,7 @@ impl OpenChat {
         provide_context(Self {
             chats,
             replies: Replies::new(chats),
+            sought: RwSignal::new(None),
             id: Memo::new(|_| match Route::current() {
                 Route::Chat(id) => id?.parse().ok(),
                 _ => None,
@@ -74,6 +77,22 @@ impl OpenChat {
         self.edit(|header| header.workflow = workflow);
     }
 
+    /// In every chat for whose workflow there is a replacement.
+    pub fn replace_workflows(
+        self,
+        replacement: &dyn Fn(&WorkflowChoice) -> Option<WorkflowChoice>,
+    ) {
+        for chat in self.chats.list() {
+            let header = self.chats.header(chat);
+            if let Some(new) = header.and_then(|header| replacement(&header.workflow)) {
+                self.chats.edit(chat, |header| header.workflow = new);
+            }
+        }
+        if let Some(new) = replacement(&self.next.get().workflow) {
+            self.edit_next(|next| next.workflow = new);
+        }
+    }
+
     /// Whether new chats start with this one's system prompt. Reactive.
     pub fn has_default_prompt(self) -> bool {
         let prompt = self.header().system_prompt;
@@ -81,7 +100,9 @@ impl OpenChat {
     }
 
     pub fn set_default_prompt(self, prompt: String) {
-        set_preference(DEFAULT_PROMPT, &prompt);
+        if !set_preference(DEFAULT_PROMPT, &prompt) {
+            toast("This default lasts only until a reload, since localStorage is full or off.");
+        }
         if self.stored_header().is_some() {
             self.edit_next(|next| next.system_prompt.clone_from(&prompt));
         }

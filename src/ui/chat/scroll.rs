@@ -8,6 +8,8 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, HtmlElement, ResizeObserver};
 
+use crate::chat::Id;
+
 /// How near the end, in pixels, a reader who scrolls down must come to be taken along again.
 const NEAR_END: i32 = 32;
 /// How near the top the reader may come before earlier messages are drawn.
@@ -22,6 +24,8 @@ pub struct Scroll {
     lower_edge: StoredValue<i32>,
     /// A message, and its offset in the content before others were put above it.
     anchor: StoredValue<Option<(HtmlElement, i32)>, LocalStorage>,
+    /// A message to put at the top, once it is drawn.
+    goal: StoredValue<Option<Id>>,
 }
 
 impl Scroll {
@@ -32,6 +36,7 @@ impl Scroll {
             following: RwSignal::new(true),
             lower_edge: StoredValue::new(0),
             anchor: StoredValue::new_local(None),
+            goal: StoredValue::new(None),
         };
         // The effect owns the observer, as its value.
         Effect::new(move |_| {
@@ -47,6 +52,11 @@ impl Scroll {
         self.resized();
         // What is drawn next may move the view; that is not the reader leaving.
         self.lower_edge.set_value(0);
+    }
+
+    pub fn go_to(self, message: Id) {
+        self.goal.set_value(Some(message));
+        request_animation_frame(move || self.resized());
     }
 
     /// Notes a scroll event, and says whether the reader has come near the top.
@@ -86,13 +96,23 @@ impl Scroll {
             return;
         };
         let anchor = self.anchor.write_value().take();
-        if self.following.get_untracked() {
+        if let Some(message) = self.drawn_goal(&viewport) {
+            self.goal.set_value(None);
+            viewport.set_scroll_top(message.offset_top());
+            let edge = viewport.scroll_top() + viewport.client_height();
+            self.following.set(viewport.scroll_height() - edge <= 1);
+        } else if self.following.get_untracked() {
             viewport.set_scroll_top(viewport.scroll_height());
         } else if let Some((message, offset)) = anchor {
             viewport.set_scroll_top(message.offset_top() - offset);
         }
         self.lower_edge
             .set_value(viewport.scroll_top() + viewport.client_height());
+    }
+
+    fn drawn_goal(self, viewport: &Element) -> Option<HtmlElement> {
+        let selector = format!("article[data-id='{}']", self.goal.get_value()?);
+        Some(viewport.query_selector(&selector).ok()??.unchecked_into())
     }
 }
 

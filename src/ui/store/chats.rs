@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::Duration;
 
 use leptos::prelude::*;
 
@@ -16,6 +17,12 @@ thread_local! {
     static TRIGGERS: RefCell<HashMap<Topic, ArcTrigger>> = RefCell::default();
 }
 
+/// Readers make the trigger anew when they read again, so none is kept for a topic that has none.
+fn wake_readers(topic: Topic) {
+    let trigger = TRIGGERS.with_borrow_mut(|triggers| triggers.remove(&topic));
+    trigger.inspect(Notify::notify);
+}
+
 /// Its readers are reactive. It lives as long as the page, so tasks may hold it. A closure that is
 /// handed a message, a header or a tree must not call back into it.
 #[derive(Clone, Copy)]
@@ -24,10 +31,7 @@ pub struct Chats(StoredValue<Rc<Keeper>, LocalStorage>);
 impl Chats {
     /// Starts to read the list of chats.
     pub fn provide() {
-        let keeper = Keeper::start(|topic| {
-            let trigger = TRIGGERS.with_borrow(|triggers| triggers.get(&topic).cloned());
-            trigger.inspect(Notify::notify);
-        });
+        let keeper = Keeper::start(wake_readers);
         provide_context(Self(StoredValue::new_local(keeper)));
     }
 
@@ -104,6 +108,16 @@ impl Chats {
         self.read(Topic::Message(id), |library| {
             library.with_tree(chat, |tree| tree.get(id).map(read))?
         })
+    }
+
+    /// Call it when a message is no longer drawn. A trigger holds the memory of its past readers
+    /// until it fires.
+    pub fn release(self, message: Id) {
+        // By then they are all gone, so none runs on with disposed signals.
+        set_timeout(
+            move || wake_readers(Topic::Message(message)),
+            Duration::ZERO,
+        );
     }
 
     /// Adds a message after `parent` and shows its branch. To make another version of a message,

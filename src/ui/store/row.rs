@@ -34,6 +34,7 @@ pub fn ChatRow(chat: Id, hits: Hits) -> impl IntoView {
         if let Some(message) = found.filter(|id| !chats.branch(chat).contains(id)) {
             chats.select(chat, message);
         }
+        open.sought.set(found);
     };
     let details = move || {
         let mut details = Vec::new();

@@ -123,10 +123,10 @@ impl Recording {
         if self.checkpoint_is_set.replace(true) {
             return;
         }
-        let recording = self.clone();
+        let recording = Rc::downgrade(self);
         let checkpoint = move || {
-            recording.checkpoint_is_set.set(false);
-            if !recording.has_ended.get() {
+            if let Some(recording) = recording.upgrade().filter(|it| !it.has_ended.get()) {
+                recording.checkpoint_is_set.set(false);
                 recording.save();
             }
         };

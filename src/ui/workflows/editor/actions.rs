@@ -71,6 +71,7 @@ pub fn NewFileButton() -> impl IntoView {
 
 fn dialog(purpose: Naming, naming: RwSignal<Option<Naming>>, from: Option<OpenFile>) -> AnyView {
     let (setup, old) = (Setup::get(), from.map(OpenFile::path).unwrap_or_default());
+    let open_chat = OpenChat::expect();
     let old_name = match FileKind::of(&old) {
         Some(_) => stem(&old),
         None => old.rsplit('/').next().unwrap_or_default(),
@@ -105,16 +106,14 @@ fn dialog(purpose: Naming, naming: RwSignal<Option<Naming>>, from: Option<OpenFi
         };
         let text = from.map_or(edit::starter(&path).to_owned(), |file| file.text.get());
         naming.set(None);
-        let renamed = from.filter(|_| purpose == Naming::Rename);
-        let renamed = renamed.map(|file| edit::renamed(&setup.engine(), &file.path(), &path));
-        setup.edit(|files| match renamed {
-            Some(renamed) => *files = renamed,
-            None => files.insert(&path, text),
-        });
+        match from.filter(|_| purpose == Naming::Rename) {
+            Some(file) => rename(open_chat, &file.path(), &path),
+            None => setup.edit(|files| files.insert(&path, text)),
+        }
         Route::Workflows(Some(path)).go();
     };
     let hint = move || match (purpose, folder.get()) {
-        (Naming::Rename, _) => "Fields that name it follow. Chats that use it do not.".to_owned(),
+        (Naming::Rename, _) => "Fields that name it follow, and so do chats.".to_owned(),
         (_, folder) if folder.is_empty() => "It goes in the workspace.".to_owned(),
         (_, folder) => format!("It goes in {folder}"),
     };
@@ -136,4 +135,12 @@ fn dialog(purpose: Naming, naming: RwSignal<Option<Naming>>, from: Option<OpenFi
         </Dialog>
     }
     .into_any()
+}
+
+fn rename(open_chat: OpenChat, from: &str, to: &str) {
+    let setup = Setup::get();
+    let renamed = edit::renamed(&setup.engine(), from, to);
+    setup.edit(|files| *files = renamed);
+    let engine = setup.engine();
+    open_chat.replace_workflows(&|choice| edit::renamed_choice(&engine, choice, from, to));
 }

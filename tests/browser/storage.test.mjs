@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, DIST, eventually, link, messages, send, staticFiles, test, textbox } from './support/index.mjs';
 import { backUp, backupOf, fillLocalStorage, listed, localRecords, openChat, restore, searchBox } from './support/store.mjs';
-import { keysIn } from './support/tables.mjs';
+import { keysIn, occupy } from './support/tables.mjs';
 
 const shows = (page, text) => messages(page).getByText(text, { exact: true }).waitFor();
 const alert = (page, text) => page.getByRole('alert').filter({ hasText: text });
@@ -43,6 +43,18 @@ test('a 20 KB reply arrives when localStorage is within 1 KB of full', async ({ 
   assert.ok((await page.getByRole('meter', { name: 'Recent chats' }).evaluate((meter) => meter.value)) > 0.99);
 });
 
+test('a reload loses no reply that still waits for IndexedDB', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await ask(page, 'Hello');
+  await fillLocalStorage(page);
+  await occupy(page, 'chats');
+  mock.replies.push({ chunks: ['word '.repeat(400), '\n\nThe end'] });
+  await ask(page, 'Go on');
+  await page.reload();
+  await shows(page, 'The end');
+  assert.deepEqual(await page.evaluate(() => Object.keys(sessionStorage).filter((key) => key.includes('rescued'))), []);
+});
+
 test('a save that fails is reported, and made once it can be', async ({ page, context, site, mock }) => {
   const devtools = await context.newCDPSession(page);
   const setQuota = (quotaSize) => devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site.url).origin, quotaSize });
@@ -57,8 +69,13 @@ test('a save that fails is reported, and made once it can be', async ({ page, co
   await setQuota(1e9);
   await button(notice, 'Save now').click();
   await notice.waitFor({ state: 'detached' });
+  const setupNotice = alert(page, 'Changes to your setup are not saved');
+  await button(setupNotice, 'Save now').click();
+  await setupNotice.waitFor({ state: 'detached' });
   await page.reload();
   await shows(page, 'The end');
+  await ask(page, 'Still connected');
+  await shows(page, 'Echo: Still connected');
 });
 
 for (const locks of [true, false]) {

@@ -13,7 +13,7 @@ use js_sys::{Date, Math};
 use wasm_bindgen_futures::spawn_local;
 
 use super::overflow::Overflow;
-use super::{LocalShelf, Lock, StorageError, Table, lock, on_change, owned_key};
+use super::{LocalShelf, Lock, StorageError, Table, lock, on_change, owned_key, rescue};
 use crate::chat::library::{Archive, Library, Shelves, Surroundings, Topic};
 use crate::chat::shelf::{NoShelf, Shelf};
 use crate::chat::{Header, Id, Message};
@@ -175,7 +175,8 @@ impl Keeper {
             return;
         };
         let keeper = Rc::clone(self);
-        EventListener::new(&window, "pagehide", move |_| keeper.rescue()).forget();
+        let rescue = move |_: &_| rescue::leave(keeper.library.rescue());
+        EventListener::new(&window, "pagehide", rescue).forget();
         let keeper = Rc::clone(self);
         let options = EventListenerOptions::enable_prevent_default();
         EventListener::new_with_options(&window, "beforeunload", options, move |event| {
@@ -184,12 +185,6 @@ impl Keeper {
             }
         })
         .forget();
-    }
-
-    /// The browser finishes a transaction that was committed before the tab closed.
-    fn rescue(&self) {
-        let left = self.library.rescue();
-        spawn_local(async { _ = Table::Chats.write(left).await });
     }
 
     async fn refresh(self: &Rc<Self>, keys: Vec<String>) {

@@ -27,6 +27,11 @@ impl LocalShelf {
         Some(Self(storage))
     }
 
+    /// The same over sessionStorage, which belongs to this tab.
+    pub(super) fn of_session() -> Option<Self> {
+        web_sys::window()?.session_storage().ok()?.map(Self)
+    }
+
     /// The characters in use by all sites of this origin, which share the limit.
     pub fn characters_used(&self) -> u32 {
         let length = |text: js_sys::Array| -> u32 {

@@ -11,6 +11,7 @@ mod lock;
 mod memories;
 mod overflow;
 mod preference;
+mod rescue;
 mod usage;
 
 use wasm_bindgen::{JsCast, JsValue};

@@ -2,7 +2,7 @@
 
 use futures::FutureExt;
 
-use super::{Table, database_is_on};
+use super::{Table, database_is_on, rescue};
 use crate::chat::shelf::{NoShelf, Pending, Shelf, Write};
 
 pub struct Overflow {
@@ -15,7 +15,11 @@ impl Shelf for Overflow {
     }
 
     fn list<'a>(&'a self, prefix: &'a str) -> Pending<'a, Vec<(String, String)>> {
-        Table::Chats.list(prefix).boxed_local()
+        Box::pin(async {
+            // What cannot be stored now waits for the next time.
+            _ = rescue::take_up().await;
+            Table::Chats.list(prefix).await
+        })
     }
 
     fn write(&self, writes: Vec<Write>) -> Pending<'_, ()> {

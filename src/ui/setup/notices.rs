@@ -3,7 +3,7 @@ use leptos::prelude::*;
 use super::Setup;
 use super::records::Unread;
 use crate::chat::record::Unreadable;
-use crate::ui::widgets::{Alert, Dialog};
+use crate::ui::widgets::{Alert, Dialog, text_with_button};
 
 /// What the setup has to say on any screen: that it cannot be stored, or that a workflow wants to
 /// contact a new host.
@@ -12,9 +12,19 @@ pub fn SetupNotices() -> impl IntoView {
     let setup = Setup::get();
     let question = Memo::new(move |_| setup.access.question());
     let unsaved = move || {
-        let error = setup.records.failure.get()?;
+        let error = setup.records.write_failure.get()?;
         let text = format!(
-            "Changes to your setup are not being saved: {error} Export it under Workflows to keep them."
+            "Changes to your setup are not saved, since {}. Export it under Workflows to keep them.",
+            error.to_string().trim_end_matches('.')
+        );
+        let retry = Callback::new(move |()| setup.records.write_again());
+        Some(view! { <Alert>{text_with_button(text, "Save now", retry)}</Alert> })
+    };
+    let unlisted = move || {
+        let error = setup.records.read_failure.get()?;
+        let text = format!(
+            "Your setup cannot be read, since {}. Reload before you change it.",
+            error.to_string().trim_end_matches('.')
         );
         Some(view! { <Alert>{text}</Alert> })
     };
@@ -29,6 +39,7 @@ pub fn SetupNotices() -> impl IntoView {
     };
     view! {
         {unsaved}
+        {unlisted}
         {unreadable}
         {move || question.get().map(|origin| view! { <ContactQuestion origin /> })}
     }
@@ -39,15 +50,13 @@ fn unread_notice(Unread { table, key, why }: Unread) -> AnyView {
     let text = format!(
         "The record of {key} cannot be read: {why}. It is kept as it is, so changes to it are not saved."
     );
-    let discard = move |_| Setup::get().records.discard(table, &key);
+    let discard = Callback::new(move |()| Setup::get().records.discard(table, &key));
     let is_damaged = matches!(why, Unreadable::Damaged(_));
-    view! {
-        <Alert>
-            <p>{text}</p>
-            {is_damaged.then(|| view! { <button class="small" on:click=discard>"Discard it"</button> })}
-        </Alert>
-    }
-    .into_any()
+    let content = match is_damaged {
+        true => text_with_button(text, "Discard it", discard),
+        false => text.into_any(),
+    };
+    view! { <Alert>{content}</Alert> }.into_any()
 }
 
 #[component]

@@ -9,3 +9,13 @@ export const keysIn = (page, table) =>
     database.close();
     return keys;
   }, table);
+
+/** Keeps a transaction on the table open until the page goes, so that every later one waits. */
+export const occupy = (page, table) =>
+  page.evaluate(async (table) => {
+    const opening = indexedDB.open(`tabloom:${location.pathname}:data`);
+    await new Promise((resolve) => (opening.onsuccess = resolve));
+    const store = opening.result.transaction(table, 'readwrite').objectStore(table);
+    const again = () => (store.count().onsuccess = again);
+    again();
+  }, table);

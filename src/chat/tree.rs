@@ -124,6 +124,7 @@ impl Tree {
     /// Takes in copies from elsewhere, and returns the ids of those that were new or later.
     pub fn merge(&mut self, mut copies: Vec<Message>) -> Vec<Id> {
         copies.sort_unstable_by_key(|copy| copy.id);
+        self.messages.reserve(copies.len());
         let (mut changed, mut reshaped) = (Vec::new(), false);
         for copy in copies {
             let id = copy.id;

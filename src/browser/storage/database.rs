@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
+use super::text::text_of;
 use super::{StorageError, changes, namespaced, storage_error};
 use crate::chat::shelf::{MemoryShelf, Shelf, Write};
 
@@ -111,7 +112,7 @@ impl Table {
                 let texts = store.get_all(Some(starting_with(prefix)?), None)?;
                 let (keys, texts) = try_join(outcome(keys), outcome(texts)).await?;
                 let texts = texts.iter().map(text_of);
-                Ok(keys.iter().map(text_of).zip(texts).collect())
+                Ok(names(&keys).zip(texts).collect())
             }
         }
     }
@@ -126,7 +127,7 @@ impl Table {
             Backend::Disk(database) => {
                 let range = Some(starting_with(prefix)?);
                 let keys = outcome(self.reader(database)?.get_all_keys(range, None)?).await?;
-                Ok(keys.iter().map(text_of).collect())
+                Ok(names(&keys).collect())
             }
         }
     }
@@ -202,9 +203,8 @@ fn starting_with(prefix: &str) -> Result<Query, idb::Error> {
     KeyRange::bound(&prefix.into(), &end.into(), None, None).map(Query::from)
 }
 
-/// Anything but a text reads as an empty one, which is a damaged record.
-fn text_of(value: &JsValue) -> String {
-    value.as_string().unwrap_or_default()
+fn names(keys: &[JsValue]) -> impl Iterator<Item = String> {
+    keys.iter().map(|key| key.as_string().unwrap_or_default())
 }
 
 impl From<idb::Error> for StorageError {

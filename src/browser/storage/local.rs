@@ -2,10 +2,11 @@
 
 use futures::FutureExt;
 use futures::future::ready;
-use js_sys::{JsString, Object};
+use js_sys::{JsString, Object, Reflect};
 use wasm_bindgen::JsCast;
 use web_sys::Storage;
 
+use super::text::text_of;
 use super::{StorageError, namespaced, storage_error};
 use crate::chat::shelf::{Pending, Shelf, Write};
 
@@ -48,11 +49,13 @@ impl LocalShelf {
     fn entries(&self, prefix: &str) -> Result<Vec<(String, String)>, StorageError> {
         let (namespace, prefix) = (namespaced(""), namespaced(prefix));
         let mut entries = Vec::new();
-        for key in Object::keys(self.as_object()) {
-            let Some(key) = key.as_string().filter(|key| key.starts_with(&prefix)) else {
+        for name in Object::keys(self.as_object()) {
+            let Some(key) = name.as_string().filter(|key| key.starts_with(&prefix)) else {
                 continue;
             };
-            let text = self.0.get_item(&key).map_err(storage_error)?;
+            let text = Reflect::get(&self.0, &name).map_err(storage_error)?;
+            // Another tab may have removed it by now.
+            let text = text.is_string().then(|| text_of(&text));
             entries.extend(key.strip_prefix(&namespace).map(str::to_owned).zip(text));
         }
         Ok(entries)

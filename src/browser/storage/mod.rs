@@ -12,6 +12,7 @@ mod memories;
 mod overflow;
 mod preference;
 mod rescue;
+mod text;
 mod usage;
 
 use wasm_bindgen::{JsCast, JsValue};

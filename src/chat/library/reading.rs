@@ -219,7 +219,7 @@ impl Library {
 
     fn take_in_pages(&self, chat: Id, read: Vec<(Id, Page)>) {
         let merged = self.with_entry(chat, |Entry { tree, pages, .. }| {
-            let mut copies = Vec::new();
+            let mut copies = Vec::with_capacity(read.iter().map(|(_, page)| page.0.len()).sum());
             for (id, page) in read {
                 pages.observe(id, &page, tree);
                 copies.extend(page.0);

@@ -62,6 +62,12 @@ impl Conversation {
         self.select(skip_leading_system(self.messages()))
     }
 
+    /// The last `count` messages of the chat view, without stamps.
+    pub fn latest(&self, count: usize) -> &[Message] {
+        let view = skip_leading_system(self.messages());
+        &view[view.len().saturating_sub(count)..]
+    }
+
     /// Without any system message.
     pub fn plain_view(&self) -> Selection<'_> {
         self.whole().without_system()
@@ -118,7 +124,8 @@ impl Conversation {
         }
     }
 
-    fn select<'a>(&'a self, messages: &'a [Message]) -> Selection<'a> {
+    /// Some of its messages, as the node sees them.
+    pub fn select<'a>(&'a self, messages: &'a [Message]) -> Selection<'a> {
         Selection::new(messages.iter().rev().map(|message| self.seen(message)))
     }
 }

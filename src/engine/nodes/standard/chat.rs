@@ -34,16 +34,7 @@ impl Drafter<'_> {
     }
 
     fn add_history(&self, messages: &mut Vec<Message>, system_prompt: &str) -> Result<()> {
-        let both_assistant =
-            |a: &Message, b: &Message| a.role == Role::Assistant && b.role == Role::Assistant;
-        if self.fields.merge_assistants || self.fields.part_assistants {
-            for run in self.window().chunk_by(both_assistant) {
-                self.add_run(messages, run)?;
-            }
-        } else {
-            messages.extend(self.window());
-        }
-        let rest = Selection::of(messages.split_off(leading_system(messages)));
+        let rest = self.add_head(messages)?;
         messages.extend(self.clamped(rest, system_prompt).in_order());
 
         if messages.iter().all(|message| message.role != Role::User) {
@@ -58,6 +49,24 @@ impl Drafter<'_> {
             last.images.extend(self.question.image.clone());
         }
         Ok(())
+    }
+
+    /// Adds the system messages that the window starts with, and gives the rest of it.
+    fn add_head(&self, messages: &mut Vec<Message>) -> Result<Selection<'_>> {
+        let (fields, conversation) = (self.fields, self.conversation);
+        if !fields.merge_assistants && !fields.part_assistants && self.window_cap().is_none() {
+            // Then only what the clamp lets through is ever copied.
+            let window = conversation.latest(self.window_size());
+            let (head, rest) = window.split_at(leading_system(window));
+            messages.extend(conversation.select(head).in_order());
+            return Ok(conversation.select(rest));
+        }
+        let both_assistant =
+            |a: &Message, b: &Message| a.role == Role::Assistant && b.role == Role::Assistant;
+        for run in self.window().chunk_by(both_assistant) {
+            self.add_run(messages, run)?;
+        }
+        Ok(Selection::of(messages.split_off(leading_system(messages))))
     }
 
     /// Adds one message, or a run of the assistant's: merged or parted, if the node asks.

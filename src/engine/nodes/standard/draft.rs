@@ -122,11 +122,8 @@ impl<'a> Drafter<'a> {
 
     /// The messages that stand in for a blank prompt.
     pub fn window(&self) -> Vec<Message> {
-        let window = self
-            .conversation
-            .chat_view()
-            .last(self.window_size())
-            .in_order();
+        let latest = self.conversation.latest(self.window_size());
+        let window = self.conversation.select(latest).in_order();
         match self.window_cap() {
             Some(cap) => Selection::of(skip_leading_system(&window).to_vec())
                 .fit(1, cap)

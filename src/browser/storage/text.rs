@@ -1,0 +1,18 @@
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// That of web-sys takes only a Rust string.
+    type TextEncoder;
+
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsValue) -> Vec<u8>;
+}
+
+/// A stored value as text. `JsValue::as_string` copies a character at a time, which a long chat feels.
+pub fn text_of(value: &JsValue) -> String {
+    String::from_utf8(TextEncoder::new().encode(value)).unwrap_or_default()
+}

@@ -101,6 +101,18 @@ for (const locks of [true, false]) {
   });
 }
 
+test('what is typed in one tab stays when another sends a message to the chat', async ({ page, context, mock }) => {
+  await connect(page, mock.url);
+  await ask(page, 'Hello');
+  const other = await openTab(context, page.url());
+  await shows(other, 'Echo: Hello');
+  await textbox(page, 'Message').fill('Not sent yet');
+  await eventually(async () => assert.equal(await textbox(other, 'Message').inputValue(), 'Not sent yet'));
+  await ask(other, 'Sent');
+  await shows(page, 'Echo: Sent');
+  assert.equal(await textbox(page, 'Message').inputValue(), 'Not sent yet');
+});
+
 test('a tab that never lets go of the write lock does not keep others from saving', async ({ page, mock }) => {
   await connect(page, mock.url);
   await page.evaluate(() => void navigator.locks.request(`tabloom:${location.pathname}:chats`, () => new Promise(() => {})));

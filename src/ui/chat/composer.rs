@@ -33,6 +33,8 @@ pub fn focus_composer() {
 struct State {
     open: OpenChat,
     draft: RwSignal<Draft>,
+    /// The draft was written in this tab, so that of another tab must not replace it.
+    is_own: StoredValue<bool>,
     /// Why files could not be attached.
     refusals: RwSignal<Vec<String>>,
     /// Held while files are read, so that later files and Send wait their turn.
@@ -43,6 +45,7 @@ impl State {
     fn edit(self, change: impl FnOnce(&mut Draft)) {
         parts::expect_talk();
         self.draft.update(change);
+        self.is_own.set_value(!self.is_empty());
         self.open.chats.set_draft(self.open.id(), self.draft.get());
     }
 
@@ -93,12 +96,12 @@ impl State {
 
     /// The user may have left the chat while the file was read.
     fn add_to(self, chat: Option<Id>, attachment: Attachment) {
+        if chat == self.open.id() && !self.draft.is_disposed() {
+            return self.edit(|draft| draft.attach(attachment));
+        }
         let mut draft = self.open.chats.draft(chat);
         draft.attach(attachment);
-        self.open.chats.set_draft(chat, draft.clone());
-        if chat == self.open.id() {
-            self.draft.try_set(draft);
-        }
+        self.open.chats.set_draft(chat, draft);
     }
 
     fn detach(self, attachment: Attachment) {
@@ -125,10 +128,18 @@ pub fn Composer() -> impl IntoView {
     let state = State {
         open,
         draft,
+        is_own: StoredValue::default(),
         refusals,
         reading: StoredValue::default(),
     };
-    Effect::new(move || draft.set(open.chats.draft(open.id())));
+    Effect::new(move |earlier: Option<Option<Id>>| {
+        let (chat, stored) = (open.id(), open.chats.draft(open.id()));
+        if earlier != Some(chat) || !state.is_own.get_value() {
+            state.is_own.set_value(false);
+            draft.set(stored);
+        }
+        chat
+    });
     Effect::new(move || {
         open.id();
         refusals.set(Vec::new());

@@ -46,6 +46,7 @@ const SUPERSEDED: &[u64] = &[
     0x7d7c_3c0e_ac1c_80de, // ApiTypes/Gemini
     0x588c_a576_ce86_96bf, // ApiTypes/OpenAI-Hosted
     0x2958_7c53_9630_f4c3, // Draft and review
+    0x9587_8d85_0dd9_cf78, // Extract an event
     0xcb9c_683c_210e_e789, // Long chat
     0x12d1_ba5f_7a1c_962e, // Panel of views
     0xcdfd_9a8f_4a1b_756d, // Plain

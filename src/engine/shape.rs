@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::Error;
-use super::config::fields::{Extended, Field, FieldRole, Fields};
+use super::config::fields::{Extended, Field, FieldGroup, FieldRole, Fields};
 use super::config::{
-    ApiType, ApiTypeExtras, Config, Endpoint, EndpointExtras, FileKind, Profile, PromptTemplate,
-    Routes, User, Verbatim,
+    ApiType, ApiTypeExtras, Category, Config, Endpoint, EndpointExtras, FileKind, Profile,
+    PromptTemplate, Routes, User, Verbatim,
 };
 use super::nodes::{CompactorSettings, PassSettings, Workflow};
 
@@ -77,6 +77,20 @@ impl Shape {
             Self::Workflow | Self::Routes | Self::Verbatim | Self::Text => &[],
         };
         fields.iter().collect()
+    }
+
+    /// The same fields with their labels, or for routes those of one category.
+    pub(crate) fn field_groups(self) -> Vec<FieldGroup> {
+        vec![match self {
+            Self::User => FieldGroup::of::<User>(),
+            Self::Endpoint => FieldGroup::of::<Extended<Endpoint, EndpointExtras>>(),
+            Self::ApiType => FieldGroup::of::<Extended<ApiType, ApiTypeExtras>>(),
+            Self::PromptTemplate => FieldGroup::of::<PromptTemplate>(),
+            Self::Routes => FieldGroup::of::<Category>(),
+            Self::CompactorSettings => FieldGroup::of::<CompactorSettings>(),
+            Self::MemorySettings => return PassSettings::field_groups(),
+            Self::Workflow | Self::Verbatim | Self::Text => return Vec::new(),
+        }]
     }
 
     /// The role of one of those fields.

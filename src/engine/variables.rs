@@ -107,6 +107,91 @@ pub fn built_in() -> Vec<(String, String)> {
     plain.into_iter().chain(fixed).chain(templated).collect()
 }
 
+/// The name, the label and the synonyms of the variables that most templates need, the most useful first.
+const EVERYDAY: [(&str, &str, &str); 9] = [
+    (
+        "chat_user_prompt_last_one",
+        "The user's message",
+        "question request query input prompt last latest",
+    ),
+    (
+        "chat_user_prompt_without_system",
+        "The conversation",
+        "history chat messages transcript context",
+    ),
+    (
+        "chat_system_prompt",
+        "The chat's system prompt",
+        "instructions persona",
+    ),
+    (
+        "chat_user_prompt_last_five",
+        "The last 5 messages",
+        "history recent",
+    ),
+    (
+        "chat_user_prompt_last_ten",
+        "The last 10 messages",
+        "history recent",
+    ),
+    ("todays_date_pretty", "Today's date", "day now"),
+    ("current_time_24h", "The time", "clock now hour"),
+    ("current_chat_summary", "The summary so far", "memory"),
+    (
+        "time_context_summary",
+        "Time since the last message",
+        "ago pause",
+    ),
+];
+
+/// The labels of the rest, but for those that [`ENDINGS`] describes well enough.
+const LABELS: [(&str, &str); 11] = [
+    ("chat_user_prompt_n_messages", "History by count"),
+    ("chat_user_prompt_estimated_token_limit", "History by size"),
+    (
+        "chat_user_prompt_min_n_max_tokens",
+        "History by count and size",
+    ),
+    ("messages", "The conversation as a list"),
+    ("Discussion_Id", "The discussion's id"),
+    ("todays_date_iso", "Today's date with hyphens"),
+    ("YYYY_MM_DD", "Today's date with underscores"),
+    ("current_time_12h", "The time with AM or PM"),
+    ("current_day_of_week", "The day of the week"),
+    ("current_month_full", "The month"),
+    ("current_day_of_month", "The day of the month"),
+];
+
+/// How people look for a much used variable.
+pub(crate) struct EverydayName {
+    /// 0 for the most useful.
+    pub rank: usize,
+    /// Words with spaces between them.
+    pub synonyms: &'static str,
+}
+
+pub(crate) fn everyday_name(name: &str) -> Option<EverydayName> {
+    let (rank, (_, _, synonyms)) = EVERYDAY.iter().enumerate().find(|(_, it)| it.0 == name)?;
+    Some(EverydayName { rank, synonyms })
+}
+
+/// A built-in variable's name by meaning.
+pub(crate) fn label(name: &str) -> Option<String> {
+    if let Some(rest) = name.strip_prefix("templated_") {
+        return Some(format!("{}, templated", label(&format!("chat_{rest}"))?));
+    }
+    let everyday = EVERYDAY.iter().map(|(name, label, _)| (*name, *label));
+    let listed = everyday
+        .chain(LABELS)
+        .find(|it| it.0 == name)
+        .map(|it| it.1);
+    let by_ending = || {
+        let ending = name.strip_prefix("chat_user_prompt_")?;
+        ENDINGS.iter().find(|it| it.0 == ending).map(|it| it.2)
+    };
+    listed.or_else(by_ending).map(str::to_owned)
+}
+
 /// The `N` of `agent<N><ending>`, where the ending is `Output` or `Input`.
 pub fn agent_number(name: &str, ending: &str) -> Option<usize> {
     let digits = name.strip_prefix("agent")?.strip_suffix(ending)?;

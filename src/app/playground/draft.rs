@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Comparison, ModelChoice};
 use crate::app::editor::value;
+use crate::app::form::FormField;
 use crate::app::setup::json_file::{self, Object};
 use crate::app::storage::record::Record;
 use crate::engine::Result;
@@ -170,6 +171,14 @@ impl PlaygroundDraft {
     pub fn fields(&self) -> Vec<&'static Field> {
         let node_type = self.parsed_node().node_type;
         node_type.into_iter().flat_map(|it| it.fields()).collect()
+    }
+
+    /// The same, with their labels.
+    pub fn form_fields(&self) -> Vec<FormField> {
+        self.parsed_node()
+            .node_type
+            .map(FormField::of_node)
+            .unwrap_or_default()
     }
 
     pub fn has_field(&self, key: &str) -> bool {

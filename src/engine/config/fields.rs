@@ -5,14 +5,17 @@ use serde_json::{Map, Value};
 use super::FileKind;
 pub use super::roles::FieldRole;
 pub(crate) use super::roles::Referent;
+#[doc(hidden)] // For `fields!`.
+pub use super::wording::Structure;
+pub(crate) use super::wording::{FieldGroup, help_text};
 use crate::engine::template::{Syntax, Template};
 use crate::engine::{Error, Result};
 
 /// Declares a struct whose members are read from the keys of a JSON object.
 ///
-/// A member's doc comment is the help that users see. Its type says how it is read
-/// ([`FieldValue`]), and its initialiser is a [`Field`] made with [`key`]. After that, `=> role`
-/// may give it a [`FieldRole`].
+/// A member's doc comment is the help that users see. After it, `#[label = "…"]` may give its name
+/// in a form. Its type says how it is read ([`FieldValue`]), and its initialiser is a [`Field`] made
+/// with [`key`]. After that, `=> role` may give it a [`FieldRole`].
 ///
 /// ```
 /// use tabloom::{Template, fields, key};
@@ -20,6 +23,7 @@ use crate::engine::{Error, Result};
 /// fields! {
 ///     struct Greeting {
 ///         /// What to say.
+///         #[label = "Greeting"]
 ///         text: Template = key("text").required(),
 ///         /// How often to say it.
 ///         times: usize = key("times").or("1"),
@@ -31,7 +35,11 @@ macro_rules! fields {
     (
         $(#[$meta:meta])*
         $vis:vis struct $name:ident {
-            $($(#[doc = $help:literal])+ $member_vis:vis $member:ident: $type:ty = $field:expr $(=> $role:expr)?,)*
+            $(
+                $(#[doc = $help:literal])+
+                $(#[label = $label:literal])?
+                $member_vis:vis $member:ident: $type:ty = $field:expr $(=> $role:expr)?,
+            )*
         }
     ) => {
         $(#[$meta])*
@@ -50,6 +58,21 @@ macro_rules! fields {
                 None
             }
 
+            fn label(key: &str) -> Option<&'static str> {
+                let labels: &[(&str, &str)] = const { &[$($(($field.key, $label),)?)*] };
+                $crate::engine::config::fields::label_among(labels, key)
+            }
+
+            fn structure(_key: &str) -> $crate::engine::config::fields::Structure {
+                $(
+                    let structure = <$type as $crate::engine::config::fields::FieldValue>::STRUCTURE;
+                    if !matches!(structure, $crate::engine::config::fields::Structure::Free) && _key == $field.key {
+                        return structure;
+                    }
+                )*
+                $crate::engine::config::fields::Structure::Free
+            }
+
             fn read(_reader: &mut $crate::engine::config::fields::Reader) -> Self {
                 Self {
                     $($member: _reader.field(&const { $field.of_type::<$type>() }),)*
@@ -59,6 +82,11 @@ macro_rules! fields {
     };
 }
 pub(crate) use fields;
+
+#[doc(hidden)] // For `fields!`.
+pub fn label_among(labels: &[(&str, &'static str)], key: &str) -> Option<&'static str> {
+    labels.iter().find(|it| it.0 == key).map(|it| it.1)
+}
 
 /// A struct declared with `fields!`.
 pub trait Fields {
@@ -70,6 +98,16 @@ pub trait Fields {
     /// The role of the field `key`, if it has one.
     fn role(_key: &str) -> Option<FieldRole> {
         None
+    }
+
+    /// The name of the field `key` in people's words, if it has one.
+    fn label(_key: &str) -> Option<&'static str> {
+        None
+    }
+
+    #[doc(hidden)] // For forms.
+    fn structure(_key: &str) -> Structure {
+        Structure::Free
     }
 
     /// Reads every field. What is wrong is collected in `reader`.
@@ -90,6 +128,17 @@ impl<Base: Fields, Own: Fields> Fields for Extended<Base, Own> {
 
     fn role(key: &str) -> Option<FieldRole> {
         Own::role(key).or_else(|| Base::role(key))
+    }
+
+    fn label(key: &str) -> Option<&'static str> {
+        Own::label(key).or_else(|| Base::label(key))
+    }
+
+    fn structure(key: &str) -> Structure {
+        match Own::structure(key) {
+            Structure::Free => Base::structure(key),
+            own => own,
+        }
     }
 
     fn read(reader: &mut Reader) -> Self {
@@ -142,16 +191,6 @@ pub enum FieldKind {
     Templates,
     /// A value with a structure of its own.
     Json,
-}
-
-/// The npm package shows no help, so its build leaves the words out.
-pub(crate) const fn help_text(text: &'static str) -> &'static str {
-    let is_package = cfg!(all(
-        feature = "bindings",
-        not(feature = "ui"),
-        target_family = "wasm"
-    ));
-    if is_package { "" } else { text }
 }
 
 /// Starts the description of an optional field.
@@ -238,6 +277,8 @@ pub trait FieldValue: Sized {
     const KIND: FieldKind;
     /// Whether the value may hold placeholders for custom variables and inputs.
     const EARLY: bool = false;
+    #[doc(hidden)] // For forms.
+    const STRUCTURE: Structure = Structure::Free;
 
     /// `value` is never null.
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self>;

@@ -18,6 +18,7 @@ mod routes;
 mod user;
 mod values;
 mod variables;
+mod wording;
 
 use serde_json::{Map, Value};
 

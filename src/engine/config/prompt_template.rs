@@ -7,22 +7,31 @@ fields! {
     #[derive(Default)]
     pub struct PromptTemplate {
         /// Before the system prompt.
+        #[label = "Before the system prompt"]
         system_prefix: String = key("promptTemplateSystemPrefix").common(),
         /// After the system prompt.
+        #[label = "After the system prompt"]
         system_suffix: String = key("promptTemplateSystemSuffix").common(),
         /// Before a user's turn.
+        #[label = "Before the user's turn"]
         user_prefix: String = key("promptTemplateUserPrefix").common(),
         /// After a user's turn.
+        #[label = "After the user's turn"]
         user_suffix: String = key("promptTemplateUserSuffix").common(),
         /// Before the assistant's turn.
+        #[label = "Before the assistant's turn"]
         assistant_prefix: String = key("promptTemplateAssistantPrefix").common(),
         /// After the assistant's turn.
+        #[label = "After the assistant's turn"]
         assistant_suffix: String = key("promptTemplateAssistantSuffix").common(),
         /// Before a system note within the history.
+        #[label = "Before a system note"]
         note_prefix: String = key("promptTemplateSystemmesPrefix"),
         /// After a system note within the history.
+        #[label = "After a system note"]
         note_suffix: String = key("promptTemplateSystemmesSuffix"),
         /// After the assistant's prefix, when the model is to speak.
+        #[label = "Before the model speaks"]
         end_token: String = key("promptTemplateEndToken"),
     }
 }

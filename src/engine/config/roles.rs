@@ -6,7 +6,7 @@ use super::FileKind;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum FieldRole {
-    /// It names a file of this kind, or is an object whose values do. A form offers no list for it.
+    /// It names a file of this kind, or is an object whose values do.
     Names(FileKind),
     /// It names the folder of the workflows that the node runs.
     WorkflowFolder,
@@ -29,6 +29,10 @@ pub enum FieldRole {
     AtLeast(f64),
     /// A number from 0 to 1.
     Fraction,
+    /// An object of sampler settings.
+    Samplers,
+    /// A list of numbers.
+    Numbers,
 }
 
 /// What the text of a field names.

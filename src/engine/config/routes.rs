@@ -15,8 +15,10 @@ fields! {
     /// One category of a routing file.
     pub struct Category {
         /// What belongs in this category, in words for the categorizer.
+        #[label = "What belongs here"]
         pub description: String = key("description").common(),
         /// The workflow that answers such requests.
+        #[label = "Workflow"]
         pub workflow: String = key("workflow").names(FileKind::Workflow).common(),
     }
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::fields::{Field, FieldKind, FieldValue, Mentioned, Reader, expected};
+use super::fields::{Field, FieldKind, FieldValue, Mentioned, Reader, Structure, expected};
 use crate::engine::template::{Scope, Template, python};
 use crate::engine::{Error, Result};
 
@@ -120,6 +120,7 @@ impl FieldValue for Vec<String> {
 /// An object, in the order of the file. Null values are left out, except that a template prints them.
 impl<T: FieldValue> FieldValue for IndexMap<String, T> {
     const KIND: FieldKind = FieldKind::Json;
+    const STRUCTURE: Structure = Structure::Map(T::KIND, &T::STRUCTURE);
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
         let object = value
@@ -136,6 +137,7 @@ impl<T: FieldValue> FieldValue for IndexMap<String, T> {
 impl<T: FieldValue> FieldValue for Option<T> {
     const KIND: FieldKind = T::KIND;
     const EARLY: bool = T::EARLY;
+    const STRUCTURE: Structure = T::STRUCTURE;
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
         T::parse(value, field, reader).map(Some)

@@ -4,7 +4,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::declaration::Search;
-use super::{Behaviour, Declaration, NodeContext, NodeType};
+use super::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::config::fields::{FieldKind, FieldRole, fields, key};
 use crate::engine::config::{Early, FileKind};
 use crate::engine::conversation::Role;
@@ -20,25 +20,34 @@ const NO_MATCH: &str = "No passage of the documents matches.";
 pub const DOCUMENT_SEARCH: NodeType = NodeType::new::<DocumentSearch>(
     "DocumentSearch",
     "Gives the passages of a folder of documents that best match a question.",
-);
+)
+.called("Search documents", Purpose::Documents);
 
 fields! {
     pub struct DocumentSearch {
         /// The workspace folder that holds the documents.
+        #[label = "Documents folder"]
         folder: Template = key("folder").required(),
         /// What to search for. Default: the user's last message.
+        #[label = "Search for"]
         query: Template = key("query").common(),
         /// The most passages to give.
+        #[label = "Most passages"]
         count: Early<usize> = key("count").or("5").common() => FieldRole::AtLeast(1.0),
         /// The most text to give, in tokens. Default: no limit.
+        #[label = "Most tokens"]
         tokens: Early<usize> = key("maxTokens"),
         /// `semantic` ranks by meaning, and `hybrid` by both. Default: `hybrid` if there is an embedding endpoint.
+        #[label = "Kind of search"]
         mode: String = key("searchMode").kind(FieldKind::Choice(&["keyword", "semantic", "hybrid"])),
         /// The endpoint that gives vectors. Default: the one in the collection's settings.
+        #[label = "Embedding model"]
         embedding_endpoint: String = key("embeddingEndpointName").names(FileKind::Endpoint) => FieldRole::Embeddings,
         /// `text` numbers the passages for a model to cite. `json` gives a list of objects.
+        #[label = "Output format"]
         format: String = key("outputFormat").kind(FieldKind::Choice(&["text", "json"])).or(r#""text""#),
         /// The number of the first passage. Give a second search a higher one, so that citations tell the two apart.
+        #[label = "First citation number"]
         first_number: usize = key("firstNumber").or("1") => FieldRole::AtLeast(1.0),
     }
 }

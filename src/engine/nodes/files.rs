@@ -1,7 +1,7 @@
 //! Nodes that read and write the workspace.
 
 use super::pieces::{Count, End};
-use super::{Declaration, Immediate, NodeContext, NodeType, note_on_missing};
+use super::{Declaration, Immediate, NodeContext, NodeType, Purpose, note_on_missing};
 use crate::engine::config::Printed;
 use crate::engine::config::fields::{FieldKind, FieldRole, fields, key};
 use crate::engine::state::{Shared, normalise};
@@ -11,21 +11,28 @@ use crate::engine::{Result, limits};
 pub(super) const EMPTY_FILE: &str = "The file is empty.";
 
 pub const GET_CUSTOM_FILE: NodeType =
-    NodeType::new::<GetCustomFile>("GetCustomFile", "Gives the text of a workspace file.");
+    NodeType::new::<GetCustomFile>("GetCustomFile", "Gives the text of a workspace file.")
+        .called("Read a file", Purpose::Documents);
 
 fields! {
     pub struct GetCustomFile {
         /// The workspace file to read.
+        #[label = "File"]
         path: Template = key("filepath").kind(FieldKind::ReadPath).common(),
         /// Keep only this many pieces from the start.
+        #[label = "Pieces from the start"]
         head: Option<Count> = key("headCount") => FieldRole::AtLeast(1.0),
         /// Keep only this many pieces from the end.
+        #[label = "Pieces from the end"]
         tail: Option<Count> = key("tailCount") => FieldRole::AtLeast(1.0),
         /// What separates those pieces. Default: a line break.
+        #[label = "Separator of pieces"]
         separator: String = key("chunkDelimiter"),
         /// Afterwards, replace this text with `customReturnDelimiter`.
+        #[label = "Text to replace"]
         delimiter: String = key("delimiter"),
         /// What replaces it.
+        #[label = "Replacement"]
         new_delimiter: String = key("customReturnDelimiter"),
     }
 }
@@ -72,17 +79,22 @@ impl Immediate for GetCustomFile {
 const MODES: &[&str] = &["overwrite", "append", "replace", "remove", "trim"];
 
 pub const SAVE_CUSTOM_FILE: NodeType =
-    NodeType::new::<SaveCustomFile>("SaveCustomFile", "Writes or edits a workspace file.");
+    NodeType::new::<SaveCustomFile>("SaveCustomFile", "Writes or edits a workspace file.")
+        .called("Write a file", Purpose::Documents);
 
 fields! {
     pub struct SaveCustomFile {
         /// The workspace file to write.
+        #[label = "File"]
         path: Template = key("filepath").common() => FieldRole::WritePath,
         /// The new text: of the file, of its end, or in place of `find`.
+        #[label = "Text"]
         content: Option<Template> = key("content").common(),
         /// `remove` drops the lines that hold `find`, and `trim` drops blank lines.
+        #[label = "How to write"]
         mode: Printed = key("mode").kind(FieldKind::Choice(MODES)).or(r#""overwrite""#).common(),
         /// The text that `replace` and `remove` look for.
+        #[label = "Text to find"]
         find: Template = key("find"),
     }
 }

@@ -7,7 +7,7 @@ use futures::future::{LocalBoxFuture, try_join_all};
 use xxhash_rust::xxh64::xxh64;
 
 use super::standard::{Question, Standard};
-use super::{Abilities, Behaviour, Declaration, NodeContext, NodeType};
+use super::{Abilities, Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::config::Early;
 use crate::engine::config::fields::{Extended, fields, key};
 use crate::engine::conversation::{Conversation, Message, Role};
@@ -24,6 +24,7 @@ pub const IMAGE_PROCESSOR: NodeType = NodeType::new::<ImageProcessor>(
     "ImageProcessor",
     "Has a model describe each image of the conversation.",
 )
+.called("Describe images", Purpose::Models)
 .with(Abilities::ALWAYS_RUNS.union(Abilities::DESCRIBES_IMAGES));
 
 pub type ImageProcessor = Extended<Standard, Describing>;
@@ -31,13 +32,17 @@ pub type ImageProcessor = Extended<Standard, Describing>;
 fields! {
     pub struct Describing {
         /// Also put the descriptions into the conversation, for the later nodes of this turn.
+        #[label = "Add to the conversation"]
         add_message: bool = key("addAsUserMessage").common(),
         /// The added message. `[IMAGE_BLOCK]` stands for the descriptions.
+        #[label = "Added message"]
         message: Template = key("message")
             .or(r#""The conversation holds images. This is what they show:\n\n[IMAGE_BLOCK]""#),
         /// Describe each image once in a discussion, and keep the description.
+        #[label = "Keep descriptions"]
         save: bool = key("saveVisionResponsesToDiscussionId").common(),
         /// When saving, look for images in only this many of the last messages.
+        #[label = "Messages to look through"]
         scan_limit: Early<usize> = key("visionScanMessageLimit").or("20"),
     }
 }

@@ -1,4 +1,4 @@
-use super::{Abilities, Declaration, Immediate, NodeContext, NodeType};
+use super::{Abilities, Declaration, Immediate, NodeContext, NodeType, Purpose};
 use crate::engine::config::fields::{fields, key};
 use crate::engine::state::Shared;
 use crate::engine::{Error, ErrorKind, Result};
@@ -7,11 +7,13 @@ pub const WORKFLOW_LOCK: NodeType = NodeType::new::<WorkflowLock>(
     "WorkflowLock",
     "Stops the workflow here if another run holds the same lock.",
 )
+.called("Stop if already running", Purpose::Flow)
 .with(Abilities::ALWAYS_RUNS);
 
 fields! {
     pub struct WorkflowLock {
         /// The lock's name, across all requests. It is held until this workflow ends.
+        #[label = "Lock name"]
         name: String = key("workflowLockId").required(),
     }
 }

@@ -24,20 +24,28 @@ fields! {
     /// The fields of every node.
     pub struct Common {
         /// The node's name in the steps and in errors.
+        #[label = "Title"]
         pub title: String = key("title").common(),
         /// A second label, used if there is no title.
+        #[label = "Second title"]
         pub agent_name: String = key("agentName"),
         /// This node's output is the reply. Without any such node, the last one responds.
+        #[label = "Reply with this step"]
         pub return_to_user: bool = key("returnToUser").common(),
         /// Replaces `returnToUser` when it is present.
+        #[label = "Reply with this step, overriding"]
         pub is_responder: Option<bool> = key("is_responder"),
         /// This node's templates are Jinja2.
+        #[label = "Use Jinja2"]
         pub jinja2: bool = key("jinja2").common(),
         /// Put the time before each message that this node sees.
+        #[label = "Show when messages were sent"]
         pub timestamps: bool = key("addDiscussionIdTimestampsForLLM"),
         /// Write that time as "Sent 5 minutes ago".
+        #[label = "Say how long ago"]
         pub relative_timestamps: bool = key("useRelativeTimestamps"),
         /// If the conversation ends in a speaker's name, start the reply with that name.
+        #[label = "Group chat"]
         pub group_chat: bool = key("useGroupChatTimestampLogic"),
     }
 }
@@ -46,16 +54,22 @@ fields! {
     /// The fields that shape the history variables.
     pub struct VariableSettings {
         /// How many messages the `n_messages` variables hold.
+        #[label = "History by count: messages"]
         pub message_count: Early<usize> = key("nMessagesToIncludeInVariable").or("5"),
         /// How many tokens the `estimated_token_limit` variables hold.
+        #[label = "History by size: tokens"]
         pub token_limit: Early<usize> = key("estimatedTokensToIncludeInVariable").or("2048"),
         /// The fewest messages in the `min_n_max_tokens` variables.
+        #[label = "History by both: fewest messages"]
         pub min_messages: Early<usize> = key("minMessagesInVariable").or("5"),
         /// Up to how many tokens those variables take further messages.
+        #[label = "History by both: most tokens"]
         pub max_tokens: Early<usize> = key("maxEstimatedTokensInVariable").or("2048"),
         /// Put `User: ` or `Assistant: ` before each message in the `chat_user_prompt` variables.
+        #[label = "Name the speakers in history"]
         pub role_labels: bool = key(keys::ROLE_LABELS),
         /// Write tool calls and their results into the history variables.
+        #[label = "Include tool calls in history"]
         pub tools_as_text: bool = key("includeToolCallsInConversation"),
     }
 }

@@ -3,8 +3,10 @@
 use serde_json::Value;
 
 use super::standard::STANDARD;
-use super::{Behaviour, Common, NODE_TYPES, VariableSettings, keys};
-use crate::engine::config::fields::{Field, FieldRole, Fields, Reader, expected, help_text};
+use super::{Behaviour, Common, NODE_TYPES, Purpose, VariableSettings, keys};
+use crate::engine::config::fields::{
+    Field, FieldGroup, FieldRole, Fields, Reader, expected, help_text,
+};
 use crate::engine::config::suggest;
 use crate::engine::{Error, Result};
 
@@ -46,8 +48,9 @@ pub struct NodeType {
     pub name: &'static str,
     /// One sentence on what it does.
     pub about: &'static str,
-    own_fields: [&'static [Field]; 2],
-    role: fn(&str) -> Option<FieldRole>,
+    label: &'static str,
+    purpose: Option<Purpose>,
+    own_fields: FieldGroup,
     abilities: Abilities,
     pub(super) read: fn(&mut Reader) -> Box<dyn Behaviour>,
 }
@@ -61,11 +64,33 @@ impl NodeType {
         Self {
             name,
             about: help_text(about),
-            own_fields: [T::BASE_FIELDS, T::FIELDS],
-            role: T::role,
+            label: name,
+            purpose: None,
+            own_fields: FieldGroup::of::<T>(),
             abilities: Abilities::empty(),
             read: |reader| Box::new(reader.read::<T>()),
         }
+    }
+
+    /// The same type, with its name in people's words and its group in the editor.
+    pub(super) const fn called(mut self, label: &'static str, purpose: Purpose) -> Self {
+        self.label = help_text(label);
+        self.purpose = Some(purpose);
+        self
+    }
+
+    /// Its name in people's words, or else its `name`.
+    pub(crate) fn label(&self) -> &'static str {
+        if self.label.is_empty() {
+            self.name
+        } else {
+            self.label
+        }
+    }
+
+    /// Every built-in type has one.
+    pub(crate) fn purpose(&self) -> Option<Purpose> {
+        self.purpose
     }
 
     /// The same type, with these abilities.
@@ -81,7 +106,7 @@ impl NodeType {
 
     /// Its fields without those that every node has.
     pub fn own_fields(&self) -> impl Iterator<Item = &'static Field> + use<> {
-        self.own_fields.into_iter().flatten()
+        self.own_fields.fields()
     }
 
     /// All its fields, in the order of a form.
@@ -90,8 +115,17 @@ impl NodeType {
         self.own_fields().chain(shared)
     }
 
+    /// The same fields, with their labels.
+    pub(crate) fn field_groups(&self) -> [FieldGroup; 3] {
+        [
+            self.own_fields,
+            FieldGroup::of::<Common>(),
+            FieldGroup::of::<VariableSettings>(),
+        ]
+    }
+
     pub(crate) fn role(&self, key: &str) -> Option<FieldRole> {
-        (self.role)(key)
+        (self.own_fields.role)(key)
     }
 
     pub(crate) fn field_with(&self, role: FieldRole) -> Option<&'static Field> {

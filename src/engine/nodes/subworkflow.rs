@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::context::Child;
-use super::{Behaviour, Declaration, NodeContext, NodeType};
+use super::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::config::fields::{
-    Extended, Field, FieldKind, FieldRole, FieldValue, Reader, fields, key,
+    Extended, Field, FieldGroup, FieldKind, FieldRole, FieldValue, Reader, Structure, fields, key,
 };
 use crate::engine::config::{FileKind, Needs, Variables};
 use crate::engine::event::{Route, RunEventKind};
@@ -20,12 +20,16 @@ fields! {
     #[derive(Clone, Default)]
     pub struct PromptOverrides {
         /// Replaces the system prompt of the child's first node that has prompts.
+        #[label = "Replace its system prompt"]
         system_prompt: Option<Template> = key("firstNodeSystemPromptOverride") => FieldRole::ChildTemplates,
         /// Replaces the prompt of that node.
+        #[label = "Replace its prompt"]
         prompt: Option<Template> = key("firstNodePromptOverride") => FieldRole::ChildTemplates,
         /// A shorter name for `firstNodeSystemPromptOverride`.
+        #[label = "Replace its system prompt, short key"]
         short_system_prompt: Option<Template> = key("systemPromptOverride") => FieldRole::ChildTemplates,
         /// A shorter name for `firstNodePromptOverride`.
+        #[label = "Replace its prompt, short key"]
         short_prompt: Option<Template> = key("promptOverride") => FieldRole::ChildTemplates,
     }
 }
@@ -61,6 +65,7 @@ fn chosen<'a>(long: &'a Option<Template>, short: &'a Option<Template>) -> Option
 
 impl FieldValue for PromptOverrides {
     const KIND: FieldKind = FieldKind::Json;
+    const STRUCTURE: Structure = Structure::Object(FieldGroup::of::<Self>());
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
         reader.nested(value, field)
@@ -70,17 +75,21 @@ impl FieldValue for PromptOverrides {
 pub const CUSTOM_WORKFLOW: NodeType = NodeType::new::<CustomWorkflow>(
     "CustomWorkflow",
     "Runs another workflow, and gives the output of its responder.",
-);
+)
+.called("Run another workflow", Purpose::Flow);
 
 pub type CustomWorkflow = Extended<Named, PromptOverrides>;
 
 fields! {
     pub struct Named {
         /// The workflow to run.
+        #[label = "Workflow"]
         name: String = key("workflowName").names(FileKind::Workflow).required(),
         /// Its folder under `Configs/Workflows`. Default: the user's.
+        #[label = "Workflow folder"]
         folder: String = key("workflowUserFolderOverride") => FieldRole::WorkflowFolder,
         /// Values for the child, where they are `agent1Input`, `agent2Input` and so on.
+        #[label = "Inputs"]
         inputs: Vec<Template> = key("scoped_variables").common() => FieldRole::Inputs { first: 1 },
     }
 }
@@ -120,21 +129,28 @@ async fn run_child(
 pub const CONDITIONAL_CUSTOM_WORKFLOW: NodeType = NodeType::new::<ConditionalCustomWorkflow>(
     "ConditionalCustomWorkflow",
     "Chooses a workflow by a key, and runs it.",
-);
+)
+.called("Pick a workflow to run", Purpose::Flow);
 
 fields! {
     pub struct ConditionalCustomWorkflow {
         /// The text that picks the workflow. It is trimmed, and its case is ignored.
+        #[label = "Text that decides"]
         key: Template = key("conditionalKey").common(),
         /// The workflow for each key. `Default` is for any other.
+        #[label = "Workflows"]
         workflows: IndexMap<String, String> = key("conditionalWorkflows").common() => FieldRole::Names(FileKind::Workflow),
         /// The output for any other key, in place of running `Default`.
+        #[label = "Text if nothing matches"]
         default_content: Option<Template> = key("UseDefaultContentInsteadOfWorkflow"),
         /// For each key, an object with the prompt overrides of CustomWorkflow.
+        #[label = "Replaced prompts"]
         overrides: IndexMap<String, PromptOverrides> = key("routeOverrides") => FieldRole::ChildTemplates,
         /// The folder of those workflows under `Configs/Workflows`. Default: the user's.
+        #[label = "Workflow folder"]
         folder: String = key("workflowUserFolderOverride") => FieldRole::WorkflowFolder,
         /// Values for the child, where they are `agent1Input`, `agent2Input` and so on.
+        #[label = "Inputs"]
         inputs: Vec<Template> = key("scoped_variables").common() => FieldRole::Inputs { first: 1 },
     }
 }

@@ -5,18 +5,20 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::pieces::{Count, End};
-use super::{Immediate, NodeContext, NodeType, note_on_missing};
+use super::{Immediate, NodeContext, NodeType, Purpose, note_on_missing};
 use crate::engine::config::Printed;
 use crate::engine::config::fields::{Field, FieldKind, FieldRole, FieldValue, Reader, fields, key};
 use crate::engine::template::{Template, python};
 use crate::engine::{Result, limits};
 
 pub const STATIC_RESPONSE: NodeType =
-    NodeType::new::<StaticResponse>("StaticResponse", "Gives a filled-in text, with no model.");
+    NodeType::new::<StaticResponse>("StaticResponse", "Gives a filled-in text, with no model.")
+        .called("Write a text", Purpose::Text);
 
 fields! {
     pub struct StaticResponse {
         /// The output.
+        #[label = "Text"]
         content: Template = key("content").common() => FieldRole::PassedOn,
     }
 }
@@ -28,13 +30,16 @@ impl Immediate for StaticResponse {
 }
 
 pub const STRING_CONCATENATOR: NodeType =
-    NodeType::new::<StringConcatenator>("StringConcatenator", "Joins several texts.");
+    NodeType::new::<StringConcatenator>("StringConcatenator", "Joins several texts.")
+        .called("Join texts", Purpose::Text);
 
 fields! {
     pub struct StringConcatenator {
         /// The texts to join.
+        #[label = "Texts"]
         strings: AnyList = key("strings").common() => FieldRole::PassedOn,
         /// What stands between two of them.
+        #[label = "Separator"]
         delimiter: String = key("delimiter").common(),
     }
 }
@@ -71,13 +76,16 @@ impl Immediate for StringConcatenator {
 pub const JSON_EXTRACTOR: NodeType = NodeType::new::<JsonExtractor>(
     "JsonExtractor",
     "Gives one value of a JSON object; nothing if it is not there.",
-);
+)
+.called("Take a value from JSON", Purpose::Text);
 
 fields! {
     pub struct JsonExtractor {
         /// A JSON object, bare or in a code fence.
+        #[label = "JSON text"]
         json: Template = key("jsonToExtractFrom").common() => FieldRole::PassedOn,
         /// The top-level key whose value is the output.
+        #[label = "Key to take"]
         field: Option<Template> = key("fieldToExtract").common(),
     }
 }
@@ -119,15 +127,19 @@ fn unfenced(text: &str) -> &str {
 pub const TAG_TEXT_EXTRACTOR: NodeType = NodeType::new::<TagTextExtractor>(
     "TagTextExtractor",
     "Gives the text between an opening and a closing tag.",
-);
+)
+.called("Take the text in a tag", Purpose::Text);
 
 fields! {
     pub struct TagTextExtractor {
         /// The text to search.
+        #[label = "Text"]
         text: Template = key("tagToExtractFrom").common(),
         /// The tag's name, without brackets.
+        #[label = "Tag"]
         tag: Template = key("fieldToExtract").common(),
         /// The output if the tag is missing or blank.
+        #[label = "Text if it is missing"]
         default: Template = key("defaultText").common(),
     }
 }
@@ -149,17 +161,22 @@ impl Immediate for TagTextExtractor {
 pub const DELIMITED_CHUNKER: NodeType = NodeType::new::<DelimitedChunker>(
     "DelimitedChunker",
     "Keeps the first or the last pieces of a text.",
-);
+)
+.called("Keep part of a text", Purpose::Text);
 
 fields! {
     pub struct DelimitedChunker {
         /// The text to split.
+        #[label = "Text"]
         content: Option<Template> = key("content").common() => FieldRole::PassedOn,
         /// Where to split it.
+        #[label = "Separator"]
         delimiter: Option<Template> = key("delimiter").common(),
         /// Keep the first pieces (`head`) or the last (`tail`).
+        #[label = "End to keep"]
         mode: Option<Printed> = key("mode").kind(FieldKind::Choice(&["head", "tail"])).common(),
         /// How many pieces to keep.
+        #[label = "Pieces to keep"]
         count: Option<Count> = key("count").common(),
     }
 }

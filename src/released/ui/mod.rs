@@ -1,5 +1,6 @@
 //! The paths that the items of `ui` had in release ca2f4ff.
 
+pub(crate) mod form;
 pub(crate) mod route;
 
 pub(crate) mod chat {

@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use super::nodes;
 use super::open_file::{OpenFile, USER_VARIABLES};
 use crate::app::editor::{Edit, NODES, Part, value};
+use crate::app::form::FormField;
 use crate::app::secrets::{MARKS, marks_with};
-use crate::engine::config::Category;
-use crate::engine::config::fields::{Field, FieldKind, Fields};
+use crate::engine::config::fields::FieldKind;
 use crate::engine::nodes::keys;
 use crate::engine::shape::Shape;
-use crate::ui::form::{FieldEdit, FieldForm};
+use crate::ui::form::{FieldEdit, ObjectForm};
 use crate::ui::secrets::SecretMarks;
 use crate::ui::storage::typed::{TypedText, place_in};
 use crate::ui::widgets::{Icon, IconButton, Section};
@@ -29,7 +29,7 @@ pub fn draw(file: OpenFile) -> AnyView {
         }
         _ => {
             let user_wide = || variables(file, Part::Member(USER_VARIABLES.into()));
-            let own = form(file, Part::Root, shape.fields().into(), false);
+            let own = form(file, Part::Root, FormField::of_file(shape).into(), false);
             (own, (shape == Shape::User).then(user_wide)).into_any()
         }
     })
@@ -39,7 +39,7 @@ pub fn draw(file: OpenFile) -> AnyView {
 pub fn form(
     file: OpenFile,
     part: Part,
-    fields: Signal<Vec<&'static Field>>,
+    fields: Signal<Vec<FormField>>,
     variables: bool,
 ) -> AnyView {
     let (node, without): (_, &[&str]) = match part {
@@ -54,7 +54,11 @@ pub fn form(
             .read(&part.read_value())
             .remove(&key)
             .unwrap_or_default();
-        let field = fields.get().into_iter().find(|field| field.key == key);
+        let field = fields
+            .get()
+            .into_iter()
+            .map(|it| it.field)
+            .find(|field| field.key == key);
         let notice = value::removal(field, &key, &old, value.as_ref());
         let edit = Edit::Set(part.get_value(), key, value);
         match notice {
@@ -63,12 +67,12 @@ pub fn form(
         }
     });
     view! {
-        <FieldForm
+        <ObjectForm
             fields
             object=Memo::new(move |_| file.read(&part.read_value()))
             on_change
             user=file.user
-            completions=Signal::derive(move || file.completions(node))
+            suggestions=Signal::derive(move || file.suggestions(node))
             problems=Memo::new(move |_| file.problems_of(node))
             without
             variables
@@ -99,7 +103,7 @@ fn variables(file: OpenFile, part: Part) -> AnyView {
 fn routes(file: OpenFile) -> AnyView {
     let category = move |name: String| {
         let (title, label) = (name.clone(), format!("Remove {name}"));
-        let fields = Vec::from_iter(Category::FIELDS).into();
+        let fields = FormField::of_file(Shape::Routes).into();
         let form = form(file, Part::Member(name.clone()), fields, false);
         let key = name.clone();
         let remove = move || {

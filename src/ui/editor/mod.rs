@@ -133,7 +133,7 @@ fn text(file: OpenFile) -> AnyView {
             value
             on_change=move |typed: String| file.retype(&typed)
             language=if is_json { Language::Json } else { Language::Text }
-            completions=Signal::derive(move || file.completions(None))
+            suggestions=Signal::derive(move || file.suggestions(None))
             problems
             rows=12
         />

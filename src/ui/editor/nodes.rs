@@ -6,6 +6,7 @@ use super::forms::form;
 use super::open_file::OpenFile;
 use super::seek::reveal;
 use crate::app::editor::{self, Edit, Part};
+use crate::app::form::FormField;
 use crate::app::playground::Opening;
 use crate::app::setup::MY_MODEL;
 use crate::app::setup::json_file::text;
@@ -108,7 +109,7 @@ fn card(file: OpenFile, number: usize) -> AnyView {
 fn body(file: OpenFile, number: usize, type_name: Memo<&'static str>) -> AnyView {
     let part = Part::Node(number);
     let node_type = move || NodeType::named(type_name.get());
-    let fields = Signal::derive(move || node_type().iter().flat_map(|it| it.fields()).collect());
+    let fields = Signal::derive(move || node_type().map(FormField::of_node).unwrap_or_default());
     let written = Signal::derive(move || match node_type() {
         Some(known) => known.name.to_owned(),
         None => text(&file.read(&Part::Node(number)), keys::TYPE).to_owned(),

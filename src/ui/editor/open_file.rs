@@ -7,11 +7,13 @@ use super::undo::{self, Step};
 use crate::app::editor::{self, Edit, History, NodeOutline, Part};
 use crate::app::setup::MY_MODEL;
 use crate::app::setup::json_file::{self, Object};
+use crate::app::suggestions::Suggestion;
 use crate::engine::config::{Profile, parse_json};
 use crate::engine::shape::Shape;
+use crate::engine::variables::agent_number;
 use crate::engine::{ErrorKind, Problem, Result};
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Completion, toast};
+use crate::ui::widgets::toast;
 
 pub const USER_VARIABLES: &str = "userWideWorkflowVariables";
 
@@ -121,12 +123,20 @@ impl OpenFile {
     }
 
     /// The variables for a template of this node, or without one for any node. Reactive.
-    pub fn completions(self, node: Option<usize>) -> Vec<Completion> {
+    pub fn suggestions(self, node: Option<usize>) -> Vec<Suggestion> {
         let outline = self.outline.read();
         let earlier = node.and_then(|number| outline.get(..number - 1));
         let offers = editor::offers(earlier.unwrap_or(&outline), &self.variables.read());
-        let completion = |(name, detail, help)| Completion { name, detail, help };
-        offers.into_iter().map(completion).collect()
+        let suggest = |(name, detail, help): (String, _, _)| match agent_number(&name, "Output") {
+            Some(_) => Suggestion {
+                label: format!("Output of {detail}"),
+                detail: String::new(),
+                name,
+                help,
+            },
+            None => Suggestion::new(name, detail, help),
+        };
+        offers.into_iter().map(suggest).collect()
     }
 
     pub fn apply(self, edit: &Edit) {

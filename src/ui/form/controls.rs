@@ -82,7 +82,7 @@ fn line(row: Row) -> AnyView {
 
 fn number_variables(row: Row) -> AnyView {
     let options = move || {
-        let variables = row.form.completions.get().into_iter();
+        let variables = row.form.suggestions.get().into_iter();
         let numbers = variables.filter(|variable| variable.detail.parse::<f64>().is_ok());
         let option = |name| view! { <option value=format!("{{{name}}}") /> };
         numbers.map(|it| option(it.name)).collect_view()
@@ -193,7 +193,7 @@ fn template(row: Row) -> AnyView {
             value
             on_change
             language=language(row)
-            completions=row.form.completions
+            suggestions=row.form.suggestions
             problems=row.problems
             rows=if is_prompt { 3 } else { 1 }
         />
@@ -239,7 +239,7 @@ fn list(row: Row, kind: FieldKind) -> AnyView {
             move || change(&|items| _ = (index < items.len()).then(|| items.remove(index)));
         view! {
             <div class="form-line">
-                <CodeEditor label=label.clone() value on_change language completions=row.form.completions rows=1 />
+                <CodeEditor label=label.clone() value on_change language suggestions=row.form.suggestions rows=1 />
                 <IconButton icon=Icon::Trash label=format!("Remove {label}") on_click=remove />
             </div>
         }

@@ -9,12 +9,15 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::widgets::{Completion, Icon};
+use super::widgets::Icon;
 use crate::app::editor::value;
+use crate::app::form::FormField;
 use crate::app::setup::json_file::Object;
+use crate::app::suggestions::Suggestion;
 use crate::engine::Problem;
 use crate::engine::config::fields::{Field, FieldKind};
 use crate::engine::nodes::keys;
+pub use crate::released::ui::form::*;
 pub(crate) use dialog::FormDialog;
 pub use row::{problem_line, with_code};
 
@@ -27,7 +30,7 @@ struct Form {
     object: Signal<Object>,
     on_change: Callback<FieldEdit>,
     user: Signal<Option<String>>,
-    completions: Signal<Vec<Completion>>,
+    suggestions: Signal<Vec<Suggestion>>,
     problems: Signal<Vec<Problem>>,
 }
 
@@ -35,14 +38,14 @@ struct Form {
 ///
 /// A control's accessible name is its key. Each of `problems` shows at the field that it names.
 #[component]
-pub fn FieldForm(
-    #[prop(into, optional)] fields: Signal<Vec<&'static Field>>,
+pub(crate) fn ObjectForm(
+    #[prop(into, optional)] fields: Signal<Vec<FormField>>,
     #[prop(into)] object: Signal<Object>,
     #[prop(into)] on_change: Callback<FieldEdit>,
     /// The user whose files are offered as names. Default: the page's.
     #[prop(into, optional)]
     user: Signal<Option<String>>,
-    #[prop(into, optional)] completions: Signal<Vec<Completion>>,
+    #[prop(into, optional)] suggestions: Signal<Vec<Suggestion>>,
     #[prop(into, optional)] problems: Signal<Vec<Problem>>,
     /// Keys that are edited elsewhere.
     #[prop(optional)]
@@ -55,11 +58,11 @@ pub fn FieldForm(
         object,
         on_change,
         user,
-        completions,
+        suggestions,
         problems,
     };
     let described = Memo::new(move |_| {
-        let mut fields = fields.get();
+        let mut fields: Vec<_> = fields.read().iter().map(|it| it.field).collect();
         fields.retain(|field| !without.contains(&field.key));
         fields.sort_by_key(|field| (field.key != keys::TITLE, !field.common));
         fields

@@ -7,7 +7,7 @@ use super::{Insight, Playground, conversation};
 use crate::app::playground::{Piece, PlaygroundDraft, PromptField};
 use crate::app::wording::counted;
 use crate::engine::nodes::keys;
-use crate::ui::form::{FieldEdit, FieldForm};
+use crate::ui::form::{FieldEdit, ObjectForm};
 use crate::ui::storage::typed::Typed;
 use crate::ui::widgets::{Alert, Icon};
 
@@ -57,10 +57,10 @@ fn variables(playground: Playground, insight: Insight) -> AnyView {
         refusal.set(added.map(|()| typed.clear()).err());
     };
     view! {
-        <FieldForm
+        <ObjectForm
             object=playground.watch(|draft| draft.variables.clone())
             on_change
-            completions=insight.completions
+            suggestions=insight.suggestions
             variables=true
         />
         <form class="row" on:submit=add>
@@ -111,12 +111,12 @@ fn properties(playground: Playground, insight: Insight) -> AnyView {
         }
     };
     view! {
-        <FieldForm
-            fields=playground.watch(PlaygroundDraft::fields)
+        <ObjectForm
+            fields=playground.watch(PlaygroundDraft::form_fields)
             object=playground.watch(|draft| draft.node.clone())
             on_change
             user=playground.watch(|draft| draft.user.clone())
-            completions=insight.completions
+            suggestions=insight.suggestions
             problems=insight.problems
             without=NOT_IN_FORM
         />

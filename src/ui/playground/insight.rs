@@ -5,16 +5,17 @@ use leptos::prelude::*;
 
 use super::Playground;
 use crate::app::playground::{Inspection, KnownVariable, PlaygroundDraft, known_variables};
+use crate::app::suggestions::Suggestion;
 use crate::engine::Problem;
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Completion, keep_running};
+use crate::ui::widgets::keep_running;
 
 #[derive(Clone, Copy)]
 pub struct Insight {
     /// None for a moment, at the start.
     pub inspection: RwSignal<Option<Inspection>>,
     pub problems: Memo<Vec<Problem>>,
-    pub completions: RwSignal<Vec<Completion>>,
+    pub suggestions: RwSignal<Vec<Suggestion>>,
 }
 
 impl Insight {
@@ -31,12 +32,12 @@ impl Insight {
         }));
 
         let inputs = playground.watch(PlaygroundDraft::without_templates);
-        let completions = RwSignal::new(Vec::new());
+        let suggestions = RwSignal::new(Vec::new());
         keep_running(Box::new(move || {
             let (engine, draft, now) = (Setup::get().engine(), inputs.get(), now.get());
             let complete = async move {
                 let known = known_variables(&engine, &draft, now).await;
-                completions.try_set(known.into_iter().map(completion).collect());
+                suggestions.try_set(known.into_iter().map(suggestion).collect());
             };
             complete.boxed_local()
         }));
@@ -51,15 +52,11 @@ impl Insight {
         Self {
             inspection,
             problems,
-            completions,
+            suggestions,
         }
     }
 }
 
-fn completion(KnownVariable { name, help, value }: KnownVariable) -> Completion {
-    Completion {
-        name,
-        detail: value,
-        help,
-    }
+fn suggestion(KnownVariable { name, help, value }: KnownVariable) -> Suggestion {
+    Suggestion::new(name, value, help)
 }

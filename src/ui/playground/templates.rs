@@ -77,7 +77,7 @@ fn editor(
                 value=text
                 on_change
                 language=playground.watch(|draft| Language::from(draft.syntax()))
-                completions=insight.completions
+                suggestions=insight.suggestions
                 problems
                 placeholder
                 rows

@@ -6,16 +6,16 @@ use leptos::task::spawn_local;
 use super::pane::ShownRun;
 use super::unsaved::Subject;
 use crate::app::steps::{Change, Plan, TemplateField};
+use crate::app::suggestions::Suggestion;
 use crate::engine::log::Step;
 use crate::engine::nodes::Abilities;
 use crate::engine::template::Filled;
-use crate::engine::variables::built_in;
 use crate::engine::{Error, Problem, Result};
 use crate::ui::form::problem_line;
 use crate::ui::run_log::section;
 use crate::ui::setup::Setup;
 use crate::ui::storage::typed::{self, Typed};
-use crate::ui::widgets::{CodeEditor, Completion, Icon, Language, Notice, error_alert, focus};
+use crate::ui::widgets::{CodeEditor, Icon, Language, Notice, error_alert, focus};
 
 #[derive(Clone, Copy)]
 struct Form {
@@ -168,7 +168,7 @@ fn output_editor(form: Form) -> AnyView {
         .into_any()
 }
 
-fn completions(form: Form) -> Vec<Completion> {
+fn suggestions(form: Form) -> Vec<Suggestion> {
     const LONGEST_VALUE: usize = 60;
     let known = form
         .shown
@@ -176,17 +176,10 @@ fn completions(form: Form) -> Vec<Completion> {
         .read_untracked()
         .agent_variables(&form.step.read_value());
     let known = known.into_iter().map(|(name, value)| {
-        (
-            name,
-            value.chars().take(LONGEST_VALUE).collect(),
-            String::new(),
-        )
+        let start = value.chars().take(LONGEST_VALUE).collect();
+        Suggestion::new(name, start, String::new())
     });
-    let others = built_in()
-        .into_iter()
-        .map(|(name, help)| (name, String::new(), help));
-    let completion = |(name, detail, help)| Completion { name, detail, help };
-    known.chain(others).map(completion).collect()
+    known.chain(Suggestion::built_in()).collect()
 }
 
 fn template_editors(form: Form) -> AnyView {
@@ -212,7 +205,7 @@ fn template_editor(form: Form, label: String, all_problems: Memo<Vec<Problem>>) 
     let value = Signal::derive(move || form.text(&key.read_value()));
     let on_change = move |text| form.set_text(&key.read_value(), &text);
     let language = Memo::new(move |_| template().map_or(Language::Text, |it| it.syntax.into()));
-    let completions = Signal::derive(move || completions(form));
+    let suggestions = Signal::derive(move || suggestions(form));
     let problems = Memo::new(move |_| {
         let mut problems = all_problems.get();
         problems.retain(|it| it.error.place().field.as_ref() == Some(&*key.read_value()));
@@ -233,7 +226,7 @@ fn template_editor(form: Form, label: String, all_problems: Memo<Vec<Problem>>) 
     view! {
         <div class="field">
             <span class="mono">{label.clone()}</span>
-            <CodeEditor label value on_change language completions problems />
+            <CodeEditor label value on_change language suggestions problems />
             {move || problems.read().iter().map(problem_line).collect_view()}
             {move || newer.get().map(clash)}
         </div>

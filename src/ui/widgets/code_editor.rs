@@ -11,6 +11,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
 use super::focus;
+use crate::app::suggestions::Suggestion;
 use crate::browser::lazy;
 use crate::engine::template::Syntax;
 use crate::engine::{Position, Problem, Severity};
@@ -33,7 +34,7 @@ impl From<Syntax> for Language {
     }
 }
 
-/// A variable that the editor offers.
+/// A variable that the editor offers. It is released, so it cannot gain a label.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Completion {
     pub name: String,
@@ -41,6 +42,12 @@ pub struct Completion {
     pub detail: String,
     /// Shown while it is the chosen one.
     pub help: String,
+}
+
+impl From<Completion> for Suggestion {
+    fn from(Completion { name, detail, help }: Completion) -> Self {
+        Self::new(name, detail, help)
+    }
 }
 
 thread_local! {
@@ -68,11 +75,22 @@ pub fn CodeEditor(
     #[prop(into)] value: Signal<String>,
     #[prop(into)] on_change: Callback<String>,
     #[prop(into)] language: Signal<Language>,
-    #[prop(into, optional)] completions: Signal<Vec<Completion>>,
+    #[prop(into, optional)] suggestions: Signal<Vec<Suggestion>>,
+    /// More suggestions, in their released form.
+    #[prop(into, optional)]
+    completions: Signal<Vec<Completion>>,
     #[prop(into, optional)] problems: Signal<Vec<Problem>>,
     #[prop(optional)] placeholder: &'static str,
     #[prop(default = 3)] rows: usize,
 ) -> impl IntoView {
+    let suggestions = Memo::new(move |_| {
+        let released = completions.get().into_iter().map(Suggestion::from);
+        suggestions
+            .get()
+            .into_iter()
+            .chain(released)
+            .collect::<Vec<_>>()
+    });
     let parent = NodeRef::<html::Div>::new();
     // None while it loads.
     let mounted = RwSignal::new_local(None::<Result<Mounted, String>>);
@@ -80,7 +98,7 @@ pub fn CodeEditor(
         let module = lazy::import::<Module>("editor").await;
         if let Some(parent) = parent.try_get_untracked().flatten() {
             let text = value.get_untracked();
-            let mount = |module| Mounted::new(&module, &parent, &text, on_change, completions);
+            let mount = |module| Mounted::new(&module, &parent, &text, on_change, suggestions);
             mounted.set(Some(module.map(mount)));
         }
     });
@@ -164,12 +182,12 @@ impl Mounted {
         parent: &Element,
         text: &str,
         on_change: Callback<String>,
-        completions: Signal<Vec<Completion>>,
+        suggestions: Memo<Vec<Suggestion>>,
     ) -> Self {
         // JavaScript owns these, since a timer of CodeMirror's may call them after `destroy`.
         let on_change = Closure::<dyn Fn(String)>::new(move |text| _ = on_change.try_run(text));
         let variables = Closure::<dyn Fn() -> JsValue>::new(move || {
-            to_js(&completions.try_get_untracked().unwrap_or_default())
+            to_js(&suggestions.try_get_untracked().unwrap_or_default())
         });
         Self {
             editor: module.create(

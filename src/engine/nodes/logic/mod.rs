@@ -2,18 +2,20 @@
 
 mod condition;
 
-use super::{Immediate, NodeType};
+use super::{Immediate, NodeType, Purpose};
 use crate::engine::Result;
 use crate::engine::config::fields::{fields, key};
 use crate::engine::nodes::NodeContext;
 use crate::engine::template::{Template, python};
 
 pub const CONDITIONAL: NodeType =
-    NodeType::new::<Conditional>("Conditional", "Gives TRUE or FALSE.");
+    NodeType::new::<Conditional>("Conditional", "Gives TRUE or FALSE.")
+        .called("Test a condition", Purpose::Flow);
 
 fields! {
     pub struct Conditional {
         /// Comparisons joined by `AND` and `OR`. It is filled in first, and then parsed. A value between quotes is one string, whatever it holds.
+        #[label = "Condition"]
         condition: Template = key("condition").common(),
     }
 }
@@ -28,11 +30,13 @@ impl Immediate for Conditional {
 pub const ARITHMETIC_PROCESSOR: NodeType = NodeType::new::<ArithmeticProcessor>(
     "ArithmeticProcessor",
     "Adds, subtracts, multiplies or divides two numbers.",
-);
+)
+.called("Calculate", Purpose::Text);
 
 fields! {
     pub struct ArithmeticProcessor {
         /// Two numbers with one of `+ - * /` between them. Anything else gives `-1`.
+        #[label = "Calculation"]
         expression: Template = key("expression").common(),
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::memory::Memory;
 use crate::engine::memory::chunks::Messages;
 use crate::engine::nodes::context::Child;
 use crate::engine::nodes::files::EMPTY_FILE;
-use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::{Shared, normalise};
 use crate::engine::template::Template;
 use crate::engine::{Error, Result};
@@ -18,23 +18,31 @@ use crate::engine::{Error, Result};
 pub const CHUNK_PROCESSOR: NodeType = NodeType::new::<ChunkProcessor>(
     "ConversationChunkProcessor",
     "Runs a workflow once for each new run of messages.",
-);
+)
+.called("Run a workflow on new messages", Purpose::Memory);
 
 fields! {
     pub struct ChunkProcessor {
         /// The name of this node's place in the conversation: letters, digits, `.`, `-` and `_`.
+        #[label = "Name of its place"]
         id: CursorId = key("id").required(),
         /// The workflow to run. The chunk is its conversation, and its text is `agent1Input`.
+        #[label = "Workflow"]
         workflow: String = key("workflowName").names(FileKind::Workflow).required(),
         /// Nodes with the same directory and `id` share their place. No file is written there.
+        #[label = "Group of its place"]
         directory: Template = key("cursorDirectory").required(),
         /// The messages in a chunk. A remainder waits.
+        #[label = "Messages in a chunk"]
         size: AtLeast<1> = key("chunkSize").or("10").common(),
         /// How many of the newest messages are left for later.
+        #[label = "Newest messages to leave"]
         held_back: AtLeast<0> = key("lookbackMessages").or("4").common(),
         /// Values for the workflow, where they are `agent2Input`, `agent3Input` and so on.
+        #[label = "Inputs"]
         inputs: Vec<Template> = key("scoped_variables") => FieldRole::Inputs { first: 2 },
         /// The workspace file whose text is the output. Without it the output is a status line.
+        #[label = "Output file"]
         return_file: Template = key("returnFile"),
     }
 }

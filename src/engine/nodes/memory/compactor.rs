@@ -15,7 +15,7 @@ use crate::engine::conversation::Message;
 use crate::engine::memory::chunks::without_newest;
 use crate::engine::memory::compaction::Windows;
 use crate::engine::memory::{Compaction, Memory, Outline};
-use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 
 const MESSAGES: &str = "[MESSAGES_TO_SUMMARIZE]";
@@ -23,7 +23,8 @@ const MESSAGES: &str = "[MESSAGES_TO_SUMMARIZE]";
 pub const CONTEXT_COMPACTOR: NodeType = NodeType::new::<ContextCompactor>(
     "ContextCompactor",
     "Gives two summaries of the messages before the recent ones.",
-);
+)
+.called("Summarise older messages", Purpose::Memory);
 
 fields! {
     pub struct ContextCompactor {}
@@ -33,38 +34,51 @@ fields! {
     /// The file that `contextCompactorSettingsFile` names. Its prompts take no variables.
     pub struct CompactorSettings {
         /// The endpoint that writes the summaries.
+        #[label = "Model"]
         endpoint: Early<String> = key("endpointName").names(FileKind::Endpoint).common(),
         /// Its preset.
+        #[label = "Sampler preset"]
         preset: Early<String> = key("preset").names(FileKind::Preset).common(),
         /// The longest summary, in tokens.
+        #[label = "Longest reply"]
         max_tokens: Early<i64> = key("maxResponseSizeInTokens").or("750").common() => FieldRole::ReplyLimit,
         /// How many of the newest messages are left out.
+        #[label = "Newest messages to leave"]
         held_back: usize = key("lookbackStartTurn").or("5").common(),
         /// The tokens of the recent window, which is not summarised.
+        #[label = "Size of the recent window"]
         recent_tokens: usize = key("recentContextTokens").or("20000").common(),
         /// The tokens of the old window, right before it.
+        #[label = "Size of the old window"]
         old_tokens: usize = key("oldContextTokens").or("20000").common(),
         /// Raises both, for a model that needs fewer tokens than the estimate.
+        #[label = "Token estimate"]
         level: EstimationLevel = key("wilmerContextEstimationLevel"),
         /// The system prompt for the summary of the old window.
+        #[label = "System prompt for the old window"]
         old_system_prompt: String = key("oldSectionSystemPrompt")
             .or(r#""You summarise part of a conversation for someone who must carry it on.""#),
         /// Its prompt, with `[MESSAGES_TO_SUMMARIZE]` and `[RECENT_MESSAGES]`.
+        #[label = "Prompt for the old window"]
         old_prompt: String = key("oldSectionPrompt").or(concat!(
             r#""Earlier messages:\n[MESSAGES_TO_SUMMARIZE]\n\nRecent messages:\n[RECENT_MESSAGES]\n\n"#,
             r#"Summarise only the earlier messages, with most detail on what bears on the recent ones.""#,
         )),
         /// The system prompt for the summary of messages that leave the old window.
+        #[label = "System prompt for older messages"]
         neutral_system_prompt: String = key("neutralSummarySystemPrompt")
             .or(r#""You summarise conversations evenly and accurately.""#),
         /// Its prompt, with `[MESSAGES_TO_SUMMARIZE]`.
+        #[label = "Prompt for older messages"]
         neutral_prompt: String = key("neutralSummaryPrompt").or(
             r#""[MESSAGES_TO_SUMMARIZE]\n\nSummarise these messages. Keep names, numbers and decisions.""#,
         ),
         /// The system prompt for adding that to the oldest summary.
+        #[label = "System prompt for the oldest summary"]
         oldest_system_prompt: String = key("oldestUpdateSystemPrompt")
             .or(r#""You keep the running summary of a long conversation.""#),
         /// Its prompt, with `[EXISTING_SUMMARY]` and `[NEW_CONTENT]`.
+        #[label = "Prompt for the oldest summary"]
         oldest_prompt: String = key("oldestUpdatePrompt").or(concat!(
             r#""The summary so far:\n[EXISTING_SUMMARY]\n\nWhat came next:\n[NEW_CONTENT]\n\n"#,
             r#"Write one summary that covers both, in the order of events. Give only the summary.""#,

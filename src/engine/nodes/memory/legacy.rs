@@ -12,7 +12,7 @@ use crate::engine::config::{Choice, Early, Typed};
 use crate::engine::memory::Memory;
 use crate::engine::memory::chunks::{excerpts, newest, unlabel, without_newest};
 use crate::engine::memory::keywords::Keywords;
-use crate::engine::nodes::{Behaviour, Declaration, Immediate, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, Immediate, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::template::Template;
 
@@ -26,23 +26,28 @@ const SHOWN_MEMORIES: usize = 3;
 pub const KEYWORD_SEARCH: NodeType = NodeType::new::<KeywordSearch>(
     "ConversationalKeywordSearchPerformerTool",
     "Gives the parts of the conversation, or the file memories, that hold some words.",
-);
+)
+.called("Find words in the conversation", Purpose::Memory);
 
 pub const MEMORY_KEYWORD_SEARCH: NodeType = NodeType::new::<KeywordSearch>(
     "MemoryKeywordSearchPerformerTool",
     "Another name for ConversationalKeywordSearchPerformerTool.",
-);
+)
+.called("Find words in memories", Purpose::Memory);
 
 fields! {
     pub struct KeywordSearch {
         /// The words to look for. Speakers' names do not count.
+        #[label = "Keywords"]
         keywords: Template = key("keywords").required(),
         /// What is searched: the conversation, or the file memories.
+        #[label = "Search in"]
         target: Choice = key("searchTarget")
             .kind(FieldKind::Choice(&["CurrentConversation", MEMORIES]))
             .or(r#""CurrentConversation""#)
             .common(),
         /// Search only this many of the newest messages. 0: all but the newest.
+        #[label = "Messages to search"]
         lookback: Early<usize> = key("lookbackStartTurn").or("0"),
     }
 }
@@ -90,15 +95,18 @@ fn results(found: &mut dyn Iterator<Item = &str>, separator: &str) -> String {
 pub const SLOW_RAG: NodeType = NodeType::new::<SlowRag>(
     "SlowButQualityRAG",
     "Asks a model about each piece of a text, and joins the replies.",
-);
+)
+.called("Ask about each piece of a text", Purpose::Models);
 
 pub type SlowRag = Extended<Writer, Pieces>;
 
 fields! {
     pub struct Pieces {
         /// The text to ask about. Each piece between `--ChunkBreak--` marks is a `[TextChunk]`.
+        #[label = "Text"]
         target: Template = key("ragTarget").required(),
         /// Any value. It changes nothing.
+        #[label = "Kind, unused"]
         _kind: Typed<Value> = key("ragType").required(),
     }
 }

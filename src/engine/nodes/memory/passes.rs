@@ -9,7 +9,7 @@ use crate::engine::Result;
 use crate::engine::config::Profile;
 use crate::engine::config::fields::{fields, key};
 use crate::engine::memory::Memory;
-use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 
 /// A pass over a shorter conversation does nothing, and needs no settings.
@@ -89,7 +89,8 @@ impl Tool {
 pub const QUALITY_MEMORY: NodeType = NodeType::new::<QualityMemory>(
     "QualityMemory",
     "Turns new messages into file memories, or into vector memories in vector mode.",
-);
+)
+.called("Make memories", Purpose::Memory);
 
 fields! {
     pub struct QualityMemory {}
@@ -121,7 +122,8 @@ impl Behaviour for QualityMemory {
 pub const RECENT_MEMORY: NodeType = NodeType::new::<RecentMemory>(
     "RecentMemory",
     "Makes file memories, then runs the user's workflow for recent memories.",
-);
+)
+.called("Update and recall recent memories", Purpose::Memory);
 
 fields! {
     pub struct RecentMemory {}
@@ -147,7 +149,8 @@ impl Behaviour for RecentMemory {
 pub const CONVERSATION_MEMORY: NodeType = NodeType::new::<ConversationMemory>(
     "ConversationMemory",
     "Runs the user's workflow for conversation memory.",
-);
+)
+.called("Recall the conversation", Purpose::Memory);
 
 fields! {
     pub struct ConversationMemory {}
@@ -172,11 +175,13 @@ impl Behaviour for ConversationMemory {
 pub const FULL_CHAT_SUMMARY: NodeType = NodeType::new::<FullChatSummary>(
     "FullChatSummary",
     "Makes file memories, brings the summary up to date, and gives it.",
-);
+)
+.called("Update and read the summary", Purpose::Memory);
 
 fields! {
     pub struct FullChatSummary {
         /// Only read the summary, and never bring it up to date.
+        #[label = "Only read"]
         manual: bool = key("isManualConfig").common(),
     }
 }

@@ -8,16 +8,18 @@ use crate::engine::config::Early;
 use crate::engine::config::fields::{Extended, FieldRole, fields, key};
 use crate::engine::memory::chunks::{newest, recent_turns};
 use crate::engine::memory::{FileMemory, Memory};
-use crate::engine::nodes::{Declaration, Immediate, NodeContext, NodeType};
+use crate::engine::nodes::{Declaration, Immediate, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::{Error, Result};
 
 pub const ALL_MEMORIES: NodeType =
-    NodeType::new::<AllMemories>("GetCurrentMemoryFromFile", "Gives all file memories.");
+    NodeType::new::<AllMemories>("GetCurrentMemoryFromFile", "Gives all file memories.")
+        .called("Read all memories", Purpose::Memory);
 
 fields! {
     pub struct AllMemories {
         /// What joins the memories. Default: `--ChunkBreak--`.
+        #[label = "Separator"]
         delimiter: Option<String> = key("customDelimiter").common(),
     }
 }
@@ -41,11 +43,13 @@ impl Immediate for AllMemories {
 pub const UNSUMMARISED: NodeType = NodeType::new::<Unsummarised>(
     "ChatSummaryMemoryGatheringTool",
     "Gives the file memories that the summary does not cover yet.",
-);
+)
+.called("Read memories not yet summarised", Purpose::Memory);
 
 fields! {
     pub struct Unsummarised {
         /// With no discussion id, how many of the last messages stand in for memories. It is required then.
+        #[label = "Messages in place of memories"]
         turns: Option<Early<usize>> = key("maxTurnsToPull").common(),
     }
 }
@@ -84,17 +88,21 @@ impl Unsummarised {
 pub const LAST_MEMORIES: NodeType = NodeType::new::<LastMemories>(
     "RecentMemorySummarizerTool",
     "Gives the newest file memories.",
-);
+)
+.called("Read the newest memories", Purpose::Memory);
 
 pub type LastMemories = Extended<Unsummarised, Newest>;
 
 fields! {
     pub struct Newest {
         /// How many of the newest memories to give. 0: three; -1: all.
+        #[label = "Memories to give"]
         count: Early<i64> = key("maxSummaryChunksFromFile").or("0").common() => FieldRole::AtLeast(-1.0),
         /// What joins them. Default: `--ChunkBreak--`.
+        #[label = "Separator"]
         delimiter: Option<String> = key("customDelimiter").common(),
         /// With no discussion id, skip this many of the newest messages.
+        #[label = "Newest messages to skip"]
         skipped: Early<usize> = key("lookbackStart").or("0"),
     }
 }
@@ -125,7 +133,8 @@ impl Immediate for LastMemories {
 }
 
 pub const CURRENT_SUMMARY: NodeType =
-    NodeType::new::<CurrentSummary>("GetCurrentSummaryFromFile", "Gives the rolling summary.");
+    NodeType::new::<CurrentSummary>("GetCurrentSummaryFromFile", "Gives the rolling summary.")
+        .called("Read the summary", Purpose::Memory);
 
 fields! {
     pub struct CurrentSummary {}
@@ -142,7 +151,8 @@ impl Immediate for CurrentSummary {
 }
 
 pub const STATE_DOCUMENT: NodeType =
-    NodeType::new::<StateDocument>("GetCurrentStateDocument", "Gives the state document.");
+    NodeType::new::<StateDocument>("GetCurrentStateDocument", "Gives the state document.")
+        .called("Read the state document", Purpose::Memory);
 
 fields! {
     pub struct StateDocument {}

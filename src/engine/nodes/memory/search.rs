@@ -11,37 +11,47 @@ use crate::engine::config::fields::{FieldKind, FieldRole, fields, key};
 use crate::engine::config::{Early, FileKind, Printed, Typed};
 use crate::engine::memory::VectorMemory;
 use crate::engine::memory::search::{Meaning, Search, split_keywords};
-use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::template::Template;
 
 pub const VECTOR_MEMORY_SEARCH: NodeType = NodeType::new::<VectorMemorySearch>(
     "VectorMemorySearch",
     "Gives the vector memories that best match some keywords, or their meaning.",
-);
+)
+.called("Search memories", Purpose::Memory);
 
 fields! {
     pub struct VectorMemorySearch {
         /// The keywords, with `;` between them. Each is a phrase.
+        #[label = "Keywords"]
         input: Template = key("input").common(),
         /// The most memories to give.
+        #[label = "Most memories"]
         limit: Early<usize> = key("limit").or("5").common(),
         /// `semantic` ranks by meaning, and `hybrid` by both. They need `embeddingEndpointName`.
+        #[label = "Kind of search"]
         mode: Printed = key("searchMode")
             .kind(FieldKind::Choice(&["keyword", "semantic", "hybrid"]))
             .or(r#""keyword""#)
             .common(),
         /// The endpoint that gives the query's vector. Its model must be that of the memories' vectors.
+        #[label = "Embedding model"]
         embedding_endpoint: String = key("embeddingEndpointName").names(FileKind::Endpoint) => FieldRole::Embeddings,
         /// The text to search for by meaning. Default: the keywords.
+        #[label = "Meaning to search for"]
         query: Template = key("semanticQuery"),
         /// Five weights: of the title, the summary, the entities, the key phrases and the text.
-        weights: Typed<Value> = key("bm25Weights"),
+        #[label = "Ranking weights"]
+        weights: Typed<Value> = key("bm25Weights") => FieldRole::Numbers,
         /// Rank newer memories higher among those that match the keywords.
+        #[label = "Prefer newer memories"]
         recency: bool = key("useRecencyScoring"),
         /// Put the day on which it was stored before each memory.
+        #[label = "Show dates"]
         dates: bool = key("includeDates"),
         /// Search again for the entities in the results, and keep room for what that finds.
+        #[label = "Follow names in the results"]
         expand_entities: bool = key("useEntityExpansion"),
     }
 }

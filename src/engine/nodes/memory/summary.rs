@@ -8,7 +8,7 @@ use crate::engine::config::Early;
 use crate::engine::config::fields::{Extended, fields, key};
 use crate::engine::memory::{FileMemory, Memory, Summary};
 use crate::engine::nodes::standard::{Question, Standard};
-use crate::engine::nodes::{Abilities, Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Abilities, Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::template::Template;
 use crate::engine::{Error, Result};
@@ -20,15 +20,18 @@ const OWN_WORDS: &str = "The user has corrected the summary. This holds over any
 pub const SUMMARIZER: NodeType = NodeType::new::<Summarizer>(
     "chatSummarySummarizer",
     "Has a model work new file memories into the rolling summary.",
-);
+)
+.called("Work memories into the summary", Purpose::Memory);
 
 pub type Summarizer = Extended<Standard, Batching>;
 
 fields! {
     pub struct Batching {
         /// The most memories that one call gets as `[LATEST_MEMORIES]`, beside `[CHAT_SUMMARY]`.
+        #[label = "Most memories in a call"]
         most: Early<usize> = key("loopIfMemoriesExceed").or("3").common(),
         /// Fewer new memories than this wait for a later turn.
+        #[label = "Fewest new memories"]
         fewest: Early<usize> = key("minMemoriesPerSummary").or("3").common(),
     }
 }
@@ -106,11 +109,13 @@ pub const WRITE_SUMMARY: NodeType = NodeType::new::<WriteSummary>(
     "WriteCurrentSummaryToFileAndReturnIt",
     "Stores a text as the rolling summary, and gives it.",
 )
+.called("Store the summary", Purpose::Memory)
 .with(Abilities::ALWAYS_RUNS);
 
 fields! {
     pub struct WriteSummary {
         /// The new summary. It counts as covering all the file memories so far.
+        #[label = "Summary"]
         input: Template = key("input").required(),
     }
 }

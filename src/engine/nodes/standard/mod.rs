@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-use super::{Abilities, Behaviour, NodeType};
+use super::{Abilities, Behaviour, NodeType, Purpose};
 use crate::engine::Result;
 use crate::engine::config::fields::{FieldRole, fields, key};
 use crate::engine::config::{Early, FileKind};
@@ -27,61 +27,88 @@ pub const STANDARD: NodeType = NodeType::new::<Standard>(
     "Standard",
     "Fills in a prompt, sends it to a model, and gives the cleaned reply.",
 )
+.called("Ask a model", Purpose::Models)
 .with(Abilities::SINGLE_CALL);
 
 fields! {
     pub struct Standard {
         /// The endpoint to call.
+        #[label = "Model"]
         endpoint: Early<String> = key("endpointName").names(FileKind::Endpoint).required(),
         /// The preset with the samplers, or an endpoint that has `presetSamplers`.
+        #[label = "Sampler preset"]
         preset: Early<String> = key("preset").names(FileKind::Preset).common(),
         /// The system prompt. The caller's own is sent only through `chat_system_prompt`.
+        #[label = "System prompt"]
         system_prompt: Template = key("systemPrompt").common(),
         /// The prompt. If it is blank, the latest messages are sent instead.
+        #[label = "Prompt"]
         prompt: Template = key("prompt").common(),
         /// The longest reply, in tokens.
+        #[label = "Longest reply"]
         max_tokens: Early<i64> = key("maxResponseSizeInTokens").or("400").common() => FieldRole::ReplyLimit,
         /// How many messages are sent when the prompt is blank.
+        #[label = "Messages to send"]
         window: Early<usize> = key("lastMessagesToSendInsteadOfPrompt").or("5"),
         /// The most tokens of those messages. 0: no cap.
+        #[label = "Most tokens of messages"]
         window_cap: Early<usize> = key("lastMessagesToSendInsteadOfPromptMaxTokenSize").or("0"),
         /// Drop old messages half a window at a time, so that the server can reuse its prompt cache.
+        #[label = "Drop history in batches"]
         trim_in_steps: bool = key("trimHistoryInSteps"),
         /// Send the latest messages even with a prompt, and put the prompt after the last user message.
+        #[label = "Send messages with the prompt"]
         append_prompt: bool = key("appendPromptToHistory"),
         /// Drop old messages that do not fit the endpoint's context.
+        #[label = "Fit the context"]
         clamp: Option<bool> = key("clampPromptToContextWindow"),
         /// Chat back ends: join assistant messages that follow each other.
+        #[label = "Join assistant messages"]
         merge_assistants: bool = key("mergeConsecutiveAssistantMessages"),
         /// What joins them.
+        #[label = "Text that joins them"]
         merge_delimiter: String = key("mergeConsecutiveAssistantMessagesDelimiter").or(r#""\n""#),
         /// Chat back ends: put a user message between assistant messages that follow each other.
+        #[label = "Separate assistant messages"]
         part_assistants: bool = key("insertUserTurnBetweenAssistantMessages"),
         /// The text of that user message.
+        #[label = "Message that separates them"]
         parting_text: String = key("insertedUserTurnText").or(r#""Continue.""#),
         /// Completion back ends: wrap the prompt as a user's turn.
+        #[label = "Wrap as the user's turn"]
         as_user_turn: bool = key("addUserTurnTemplate"),
         /// Completion back ends: open an assistant's turn before the prompt.
+        #[label = "Wrap as the assistant's turn"]
         as_assistant_turn: bool = key("addOpenEndedAssistantTurnTemplate"),
         /// Completion back ends: end in the generation prompt, if the endpoint allows it.
+        #[label = "Always cue the reply"]
         force_generation_prompt: bool = key("forceGenerationPromptIfEndpointAllows"),
         /// Completion back ends: never end in the generation prompt.
+        #[label = "Never cue the reply"]
         block_generation_prompt: bool = key("blockGenerationPrompt"),
         /// Remove one of `responseStartTextToRemove` from the start of the reply.
+        #[label = "Remove an opening from the reply"]
         remove_prefix: bool = key("removeCustomTextFromResponseStart"),
         /// The texts to remove; the first that matches counts.
+        #[label = "Openings to remove"]
         prefixes: Vec<String> = key("responseStartTextToRemove"),
         /// Send the conversation's images.
+        #[label = "Send images"]
         accept_images: bool = key("acceptImages"),
         /// Send only this many images, the newest. 0: all.
+        #[label = "Most images"]
         max_images: Early<usize> = key("maxImagesToSend").or("0"),
         /// Pass the caller's tools on to the model.
+        #[label = "Allow tools"]
         allow_tools: bool = key("allowTools"),
         /// Send a closing tool call and its results as messages after the prompt.
+        #[label = "Send the last tool exchange"]
         append_tool_exchange: bool = key("appendNativeToolExchange"),
         /// Lower the case of the tool names in the reply.
+        #[label = "Tool names in lower case"]
         lowercase_tool_names: bool = key("lowercaseToolCallFunctionNames"),
         /// The JSON Schema that the reply must follow.
+        #[label = "Schema of the reply"]
         schema: String = key("structuredOutputFile").names(FileKind::Schema),
     }
 }

@@ -13,7 +13,7 @@ use crate::engine::config::fields::{
 };
 use crate::engine::config::{Choice, Typed};
 use crate::engine::host::HttpRequest;
-use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::template::{Template, python};
 use crate::engine::{Error, ErrorKind, Result};
@@ -24,33 +24,46 @@ const FORMATS: &[&str] = &["text", "json", "html-stripped", "full"];
 pub const WEB_FETCH: NodeType = NodeType::new::<WebFetch>(
     "WebFetch",
     "Makes an HTTP request. The server must allow the page's origin.",
-);
+)
+.called("Fetch from the web", Purpose::Web);
 
 fields! {
     pub struct WebFetch {
         /// The address. A value in its path or query is escaped.
+        #[label = "Address"]
         url: Template = key("url").required(),
         /// The HTTP method.
+        #[label = "Method"]
         method: Choice = key("method").kind(FieldKind::Choice(METHODS)).or(r#""GET""#).common(),
         /// An object of headers, whose values are templates.
+        #[label = "Headers"]
         headers: IndexMap<String, Template> = key("headers"),
         /// The request's body. A value in JSON or in a form is escaped.
+        #[label = "Body"]
         body: Body = key("body"),
         /// `html-stripped` is the visible text; `full` is JSON of the status, headers and body.
+        #[label = "Output format"]
         format: Choice = key("outputFormat").kind(FieldKind::Choice(FORMATS)).or(r#""text""#).common(),
         /// Whether a failure is an error (`raise`) or becomes the output (`return`).
+        #[label = "On failure"]
         on_error: Choice = key("onError").kind(FieldKind::Choice(&["raise", "return"])).or(r#""raise""#),
         /// Seconds for the whole exchange.
+        #[label = "Longest wait"]
         timeout: f64 = key("timeout").or("30"),
         /// The largest body. 0: up to the engine's limit of 32 MB.
+        #[label = "Largest response"]
         max_bytes: usize = key("maxResponseBytes").or("10485760") => FieldRole::AtLeast(f64::NEG_INFINITY),
         /// The only hosts that may be asked.
+        #[label = "Allowed hosts"]
         allowed_hosts: Option<Vec<Template>> = key("allowedHosts"),
         /// Refuse localhost and IP addresses that are not public. Names cannot be resolved in a page.
+        #[label = "Refuse private addresses"]
         block_private: Typed<bool> = key("blockPrivateAddresses").kind(FieldKind::Switch),
         /// Follow redirects. Either guard above turns this off, since a page cannot inspect one.
+        #[label = "Follow redirects"]
         allow_redirects: Typed<bool> = key("allowRedirects").kind(FieldKind::Switch).or("true"),
         /// A page cannot use a proxy, so this must be empty.
+        #[label = "Proxy"]
         proxy: Template = key("proxy"),
     }
 }

@@ -8,7 +8,7 @@ use super::{Patience, announce, download, seconds};
 use crate::engine::config::fields::{Extended, fields, key};
 use crate::engine::config::{Profile, User};
 use crate::engine::host::HttpRequest;
-use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::template::{Template, python};
 use crate::engine::{Error, Result};
@@ -16,12 +16,14 @@ use crate::engine::{Error, Result};
 pub const QUICK_SEARCH: NodeType = NodeType::new::<QuickSearch>(
     "OfflineResearcherApiQuickSearch",
     "Has the offline researcher answer a question quickly.",
-);
+)
+.called("Research quickly", Purpose::Web);
 
 pub const DEEP_RESEARCH: NodeType = NodeType::new::<DeepResearch>(
     "OfflineResearcherApiDeepResearch",
     "Has the offline researcher answer a question in depth.",
-);
+)
+.called("Research in depth", Purpose::Web);
 
 pub type QuickSearch = Extended<Research, Quick>;
 pub type DeepResearch = Extended<Research, Deep>;
@@ -29,10 +31,13 @@ pub type DeepResearch = Extended<Research, Deep>;
 fields! {
     pub struct Research {
         /// The question.
+        #[label = "Question"]
         query: Template = key("promptToSearch").required(),
         /// How many rounds of searching the server may take.
+        #[label = "Most rounds"]
         max_iterations: Option<i64> = key("maxIterations"),
         /// List the sources after the answer.
+        #[label = "List the sources"]
         include_sources: bool = key("includeSources").common(),
     }
 }
@@ -40,6 +45,7 @@ fields! {
 fields! {
     pub struct Quick {
         /// Seconds to wait for the answer.
+        #[label = "Longest wait"]
         timeout: f64 = key("timeoutSeconds").or("240"),
     }
 }
@@ -47,6 +53,7 @@ fields! {
 fields! {
     pub struct Deep {
         /// Seconds to wait for the answer.
+        #[label = "Longest wait"]
         timeout: f64 = key("timeoutSeconds").or("600"),
     }
 }

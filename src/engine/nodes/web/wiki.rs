@@ -11,7 +11,7 @@ use crate::engine::Result;
 use crate::engine::config::fields::{FieldRole, fields, key};
 use crate::engine::config::{Early, User};
 use crate::engine::host::HttpRequest;
-use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType};
+use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::template::{Template, python};
 
@@ -20,11 +20,13 @@ const PATIENCE: Patience = Patience::Silence(Duration::from_secs(60));
 pub const BEST_FULL_ARTICLE: NodeType = NodeType::new::<BestFullArticle>(
     "OfflineWikiApiBestFullArticle",
     "Gives the offline wiki's best article for a query.",
-);
+)
+.called("Get the best wiki article", Purpose::Web);
 
 fields! {
     pub struct BestFullArticle {
         /// What to search for.
+        #[label = "Search for"]
         query: Template = key("promptToSearch").required(),
     }
 }
@@ -32,11 +34,13 @@ fields! {
 pub const FULL_ARTICLE: NodeType = NodeType::new::<FullArticle>(
     "OfflineWikiApiFullArticle",
     "Gives the offline wiki's first article for a query.",
-);
+)
+.called("Get the first wiki article", Purpose::Web);
 
 fields! {
     pub struct FullArticle {
         /// What to search for.
+        #[label = "Search for"]
         query: Template = key("promptToSearch").required(),
     }
 }
@@ -44,17 +48,22 @@ fields! {
 pub const TOP_N_FULL_ARTICLES: NodeType = NodeType::new::<TopNFullArticles>(
     "OfflineWikiApiTopNFullArticles",
     "Gives the offline wiki's best few articles, with their titles.",
-);
+)
+.called("Get several wiki articles", Purpose::Web);
 
 fields! {
     pub struct TopNFullArticles {
         /// What to search for.
+        #[label = "Search for"]
         query: Template = key("promptToSearch").required(),
         /// How popular an article must be, from 0 to 1.
+        #[label = "Least popularity"]
         percentile: Early<f64> = key("percentile").or("0.5") => FieldRole::Fraction,
         /// How many results the server considers.
+        #[label = "Results to consider"]
         results: Early<i64> = key("num_results").or("10"),
         /// How many articles it returns.
+        #[label = "Articles"]
         articles: Early<i64> = key("top_n_articles").or("3").common(),
     }
 }
@@ -62,15 +71,19 @@ fields! {
 pub const PARTIAL_ARTICLE: NodeType = NodeType::new::<PartialArticle>(
     "OfflineWikiApiPartialArticle",
     "Gives summaries from the offline wiki, with their titles.",
-);
+)
+.called("Get wiki summaries", Purpose::Web);
 
 fields! {
     pub struct PartialArticle {
         /// What to search for.
+        #[label = "Search for"]
         query: Template = key("promptToSearch").required(),
         /// How popular an article must be, from 0 to 1.
+        #[label = "Least popularity"]
         percentile: Early<f64> = key("percentile").or("0.5") => FieldRole::Fraction,
         /// How many summaries the server returns.
+        #[label = "Summaries"]
         results: Early<i64> = key("num_results").or("1").common(),
     }
 }

@@ -54,6 +54,7 @@ fn authorized(template: &str) -> Value {
 fn a_variable_that_feeds_a_credential_goes_and_its_template_stays() {
     let jinja = |url: &str| fetch(json!({ "jinja2": true, "url": url }));
     let call = |input: &str| json!({ "type": "CustomWorkflow", "workflowName": "parts/Child", "scoped_variables": ["Oslo", input] });
+    let said = |text: &str| json!({ "type": "StaticResponse", "content": text });
     let cases = [
         json!({ MAIN: { "t": "§", "city": "Oslo", "nodes": [authorized("Bearer {t}")] } }),
         json!({ MAIN: { "t": "§", "city": "Oslo", "nodes": [fetch(json!({ "url": "http://api.test/?q={city}&appid={t}" }))] } }),
@@ -67,6 +68,12 @@ fn a_variable_that_feeds_a_credential_goes_and_its_template_stays() {
         json!({ MAIN: { "all": { "t": "§", "city": "Oslo" }, "nodes": [jinja("http://api.test/?key={{ all.t }}")] } }),
         json!({ MAIN: [authorized("{t}")], USER: { "userWideWorkflowVariables": { "t": "§", "city": "Oslo" } } }),
         json!({ MAIN: { "t": "§", "nodes": [call("{t}")] }, CHILD: [authorized("Bearer {agent2Input}")] }),
+        json!({ MAIN: { "t": "§", "nodes": [{ "type": "Repeat", "jinja2": true, "nodes": [authorized("Bearer {t}")] }] } }),
+        json!({ MAIN: [{ "type": "Choose", "scoped_variables": ["Oslo", "§"], "branches": [{ "nodes": [authorized("{agent2Input}")] }] }] }),
+        json!({ MAIN: [said("Oslo"), { "type": "Choose", "otherwise": [said("§"), authorized("{agent1Output}")] }] }),
+        json!({ MAIN: [{ "type": "Repeat", "nodes": [authorized("{previous2Output}"), said("§")] }] }),
+        json!({ MAIN: [{ "type": "Repeat", "nodes": [said("§")] }, authorized("{agent1Output}")] }),
+        json!({ MAIN: [{ "type": "Repeat", "nodes": [call("§")] }], CHILD: [authorized("Bearer {agent2Input}")] }),
         json!({ MAIN: [call("§")], CHILD: [authorized("Bearer {agent2Input}")] }),
         json!({ MAIN: [{ "type": "StaticResponse", "content": "§" }, authorized("{agent1Output}")] }),
         json!({ MAIN: [{ "type": "GetCustomFile", "filepath": "./Token.txt" }, authorized("{agent1Output}")], "token.txt": "§" }),

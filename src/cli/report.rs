@@ -4,9 +4,10 @@ use std::cell::Cell;
 
 use super::process::Process;
 use crate::app::steps::duration;
-use crate::app::wording::{clipped, counted};
+use crate::app::wording::counted;
 use crate::engine::suite::export::Named;
 use crate::engine::suite::{Confusion, Results, Scoreboard, Verdict};
+use crate::engine::text::clipped;
 
 /// How many rows, labels or confusions are listed. `--out` has them all.
 const LISTED: usize = 10;

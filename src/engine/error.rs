@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::file_kind::FileKind;
+use super::list_path::ListPath;
 
 /// A result whose error is the engine's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,6 +30,18 @@ pub(crate) struct ErrorDetails {
     /// The nodes through which `place` was reached, innermost first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     callers: Vec<Place>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(skip))]
+    nesting: Option<Nesting>,
+}
+
+/// Where the node of an error is, if another node holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Nesting {
+    /// Of its list.
+    pointer: String,
+    /// The way to its list, in words.
+    holders: String,
 }
 
 /// The class of an [`Error`], for code that reacts to it.
@@ -132,6 +145,7 @@ impl Error {
             cause: cause.into(),
             place: Place::default(),
             callers: Vec::new(),
+            nesting: None,
         }))
     }
 
@@ -178,24 +192,50 @@ impl Error {
 
     /// Names the file, unless the error already lies in one.
     pub fn in_file(mut self, file: &str) -> Self {
+        let file = ListPath::of(file).file;
         self.0.place.file.get_or_insert_with(|| file.to_owned());
         self
     }
 
     /// Names the node: as the place, or as a caller if the error already lies in some file.
-    pub fn in_node(mut self, file: &str, node: &NodeLabel) -> Self {
-        let ErrorDetails { place, callers, .. } = &mut *self.0;
-        let (file, node) = (Some(file.to_owned()), Some(node.clone()));
-        if place.file.is_none() {
-            (place.file, place.node) = (file, node);
-        } else {
-            callers.push(Place {
-                file,
-                node,
-                ..Place::default()
-            });
+    pub fn in_node(self, file: &str, node: &NodeLabel) -> Self {
+        self.in_nested_node(file, "", node)
+    }
+
+    /// The same for a node of the list at `path`. `holders` is the way to that list, in words.
+    pub(crate) fn in_nested_node(mut self, path: &str, holders: &str, node: &NodeLabel) -> Self {
+        let ListPath { file, pointer } = ListPath::of(path);
+        let own_lists = format!("{file}#{pointer}/{}/", node.number.saturating_sub(1));
+        let named = Place {
+            file: Some(file.to_owned()),
+            node: Some(node.clone()),
+            ..Place::default()
+        };
+        match self.list() {
+            // Its place names this node already, among the holders.
+            Some(list) if list.starts_with(&own_lists) => {}
+            Some(_) => self.0.callers.push(named),
+            None => {
+                (self.0.place.file, self.0.place.node) = (named.file, named.node);
+                self.0.nesting = (!pointer.is_empty()).then(|| Nesting {
+                    pointer: pointer.to_owned(),
+                    holders: holders.to_owned(),
+                });
+            }
         }
         self
+    }
+
+    /// The [`ListPath`] of its node's list, else the path of its file.
+    pub(crate) fn list(&self) -> Option<String> {
+        let file = self.0.place.file.as_deref()?;
+        let pointer = self.0.nesting.as_ref().map_or("", |it| &it.pointer);
+        Some(ListPath { file, pointer }.text())
+    }
+
+    /// `place` is its own, or a part of that. A nested node is named with its holders.
+    pub(crate) fn words_for(&self, place: &Place) -> String {
+        place.words(self.0.nesting.as_ref().map(|it| it.holders.clone()))
     }
 }
 
@@ -208,7 +248,7 @@ impl fmt::Display for Error {
             ..
         } = &*self.0;
         if *place != Place::default() {
-            write!(f, "{place}: ")?;
+            write!(f, "{}: ", self.words_for(place))?;
         }
         f.write_str(cause)?;
         // A workflow that calls itself would be listed once for each level.
@@ -220,17 +260,24 @@ impl fmt::Display for Error {
     }
 }
 
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Place {
+    fn words(&self, holders: Option<String>) -> String {
         let file = self.file.as_deref();
         let parts = [
             file.map(|file| file.strip_prefix("Configs/").unwrap_or(file).to_owned()),
+            holders,
             self.node.as_ref().map(NodeLabel::to_string),
             self.field.as_ref().map(|field| format!("field {field}")),
             self.position
                 .map(|at| format!("line {}, column {}", at.line, at.column)),
         ];
-        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.words(None))
     }
 }
 

@@ -27,6 +27,10 @@ impl Labels {
         Some(index)
     }
 
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
@@ -62,6 +66,16 @@ impl Labels {
         let outermost = held.iter().filter(|label| !is_inside_another(label));
         outermost.copied().collect()
     }
+}
+
+/// Whether `text` starts with `label` as whole words.
+pub(crate) fn starts_with(text: &str, label: &str) -> bool {
+    words(text).starts_with(&words(label))
+}
+
+/// Whether `text` could be a label.
+pub(crate) fn has_words(text: &str) -> bool {
+    !words(text).is_empty()
 }
 
 /// In lower case. Signs that tell labels apart stay, as in `-1`, `C#` and `A+`.

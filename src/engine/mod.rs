@@ -16,6 +16,7 @@ pub(crate) mod fold;
 pub mod host;
 pub(crate) mod labels;
 pub mod limits;
+pub(crate) mod list_path;
 #[allow(missing_docs)]
 pub mod llm;
 pub mod log;

@@ -17,3 +17,11 @@ pub(crate) fn hash_of<'a>(texts: impl Iterator<Item = &'a str>) -> u64 {
     }
     hash.digest()
 }
+
+/// The first `most` characters, with an ellipsis if there are more.
+pub(crate) fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", text.split_at(end).0.trim_end()),
+        None => text.to_owned(),
+    }
+}

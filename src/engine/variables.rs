@@ -192,13 +192,28 @@ pub(crate) fn label(name: &str) -> Option<String> {
     listed.or_else(by_ending).map(str::to_owned)
 }
 
+/// In a loop, the number of the round.
+pub(crate) const ROUND: &str = "round";
+
 /// The `N` of `agent<N><ending>`, where the ending is `Output` or `Input`.
 pub fn agent_number(name: &str, ending: &str) -> Option<usize> {
-    let digits = name.strip_prefix("agent")?.strip_suffix(ending)?;
-    digits
-        .parse()
-        .ok()
-        .filter(|_| !digits.starts_with(['0', '+']))
+    number_between(name, "agent", ending)
+}
+
+/// The `N` of `previous<N>Output`, which in a loop is a node's output in the round before.
+pub(crate) fn previous_number(name: &str) -> Option<usize> {
+    number_between(name, "previous", "Output")
+}
+
+/// Whether only the nodes of a loop have this variable.
+pub(crate) fn is_of_loop(name: &str) -> bool {
+    name == ROUND || previous_number(name).is_some()
+}
+
+fn number_between(name: &str, start: &str, ending: &str) -> Option<usize> {
+    let digits = name.strip_prefix(start)?.strip_suffix(ending)?;
+    let number = digits.parse().ok();
+    number.filter(|_| !digits.starts_with(['0', '+']))
 }
 
 /// In the order of [`CATEGORY_VARIABLES`].

@@ -31,8 +31,22 @@ fn each_mistake_in_a_workflow_is_named_with_its_place() {
     let responds = json!({ "returnToUser": true });
     let branches =
         json!({ "type": "ConditionalCustomWorkflow", "conditionalWorkflows": { "a": "Gone" } });
+    let choose = |nodes: Value| json!([Case::node("a"), { "type": "Choose", "title": "Sort", "branches": [{ "label": "tea", "nodes": nodes }], "otherwise": [Case::node("b")] }]);
+    let repeat = |until: &str, prompt: &str| json!([{ "type": "Repeat", "until": until, "is": "yes", "scoped_variables": ["x"], "nodes": [Case::node(prompt)] }]);
+    let labelled = |labels: [&str; 2]| json!([{ "type": "Choose", "branches": labels.map(|label| json!({ "label": label, "nodes": [Case::node("a")] })), "otherwise": [Case::node("b")] }]);
     #[rustfmt::skip]
     let cases = [
+        (choose(json!([node(json!({ "endpointName": "Chot" }))])), Error, "Main.json, node 2 \"Sort\", branch \"tea\", node 1, field endpointName: there is no endpoint"),
+        (choose(json!([])), Error, "field branches: branch \"tea\" is empty, so it has no way out"),
+        (choose(json!([Case::node("{agent1Output}")])), Warning, "node 1 does not come before this one"),
+        (choose(json!([Case::node("{agent1Input}")])), Warning, "passes no input 1"),
+        (choose(json!([Case::node("{round}")])), Warning, "Only the nodes directly in a Repeat have it"),
+        (json!([{ "type": "Choose", "branches": [{ "label": "tea", "nodes": [Case::node("a")] }] }]), Warning, "field otherwise: a text that matches no label has no way out"),
+        (labelled(["tea", " ?"]), Warning, "has no label"),
+        (labelled(["green tea", "Green_Tea"]), Warning, "an earlier one has that label"),
+        (repeat("{agent2Output}", "{round} {previous1Output} {agent1Input}"), Warning, "field until, line 1, column 2: agent2Output has no value here"),
+        (repeat("{agent1Output} {round}", "{previous2Output}"), Warning, "this loop has no node 2"),
+        (json!([{ "type": "Repeat", "maxRounds": 0, "nodes": [Case::node("a")] }]), Warning, "field maxRounds: 0 is out of range"),
         (json!([node(json!({ "endpointName": "Chot" }))]), Error, "field endpointName: there is no endpoint named \"Chot\". Did you mean \"Chat\"?"),
         (json!([node(json!({ "preset": "Hot" }))]), Error, "field preset: there is no preset named \"Hot\""),
         (json!([{ "type": "CustomWorkflow", "workflowName": "Gone" }]), Error, "field workflowName: there is no workflow named \"Gone\""),

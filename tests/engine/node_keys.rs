@@ -7,10 +7,11 @@ use tabloom::engine::config::Shape;
 use tabloom::engine::nodes::NODE_TYPES;
 
 /// Where a word that is also a node's key means something else, or must be named in a message.
-const OTHER_USES: [(&str, &str); 3] = [
+const OTHER_USES: [(&str, &str); 4] = [
     ("src/app/publish/landing.rs", "systemPrompt"),
     ("src/engine/documents/settings.rs", "embeddingEndpointName"),
     ("src/engine/llm/structured.rs", "structuredOutputFile"),
+    ("src/ui/playground/suite/detail.rs", "Repeat"),
 ];
 
 #[test]

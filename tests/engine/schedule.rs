@@ -45,6 +45,23 @@ fn nodes_overlap_unless_they_depend_on_each_other() {
         (3, json!([node("a"), lock, node("b"), node("end")])),
         (2, json!([get, get, node("end")])),
         (3, json!([post, get, node("end")])),
+        // The outputs that a nested list names are its own, and its nodes overlap too.
+        (
+            3,
+            json!([node("a"), {"type": "Choose", "branches": [{"label": "go", "nodes": [node("b"), node("{agent1Output}")]}]}, node("end")]),
+        ),
+        (
+            3,
+            json!([node("a"), {"type": "Repeat", "maxRounds": 2, "until": "{agent1Output}", "is": "no", "nodes": [node("b"), node("c")]}, node("end")]),
+        ),
+        (
+            3,
+            json!([node("a"), {"type": "Repeat", "maxRounds": 1, "scoped_variables": ["{agent1Output}"], "nodes": [node("b")]}, node("end")]),
+        ),
+        (
+            3,
+            json!([{"type": "Repeat", "maxRounds": 1, "nodes": [post]}, get, node("end")]),
+        ),
         // One server takes four calls at a time.
         (
             3,
@@ -131,6 +148,7 @@ fn template() -> impl Strategy<Value = String> {
         4 => (1..8).prop_map(|n| format!("{{agent{n}Output}}")),
         2 => Just("{chat_user_prompt_last_five}".to_owned()),
         1 => Just("{agent1Input}".to_owned()),
+        1 => Just("{previous1Output} {round}".to_owned()),
         1 => Just("{custom}".to_owned()),
         1 => Just("{current_chat_summary}".to_owned()),
         2 => "[a-z]{3}",
@@ -169,6 +187,7 @@ fn any_type() -> impl Strategy<Value = Value> {
             "keywords": text, "searchTarget": if on { "RecentMemories" } else { "CurrentConversation" },
             "ragType": "any", "ragTarget": text, "id": "log", "cursorDirectory": "cursors",
             "workflowName": "Tool", "conditionalWorkflows": {"Default": "Tool"}, "chunkSize": 2, "lookbackMessages": 0,
+            "branches": [], "otherwise": [Case::node(&text)], "nodes": [Case::node(&text)],
         })
     })
 }
@@ -208,7 +227,17 @@ fn node() -> impl Strategy<Value = Value> {
     });
     // Most readers of memory have something to read only after a pass.
     let pass = Just(json!({"type": "QualityMemory"}));
-    prop_oneof![4 => leaf(), 6 => any_type(), 1 => pass, 1 => calling]
+    let plain = prop_oneof![4 => leaf(), 6 => any_type(), 1 => pass, 1 => calling];
+    plain.prop_recursive(2, 8, 2, |inner| {
+        let parts = (any::<bool>(), vec(inner.clone(), 1..4), inner, template(), template());
+        parts.prop_map(|(loops, nodes, other, text, input)| match loops {
+            true => json!({"type": "Repeat", "maxRounds": 2, "until": text, "is": "look", "nodes": nodes, "scoped_variables": [input]}),
+            false => json!({
+                "type": "Choose", "key": text, "scoped_variables": [input],
+                "branches": [{"label": "look", "nodes": [other]}], "otherwise": nodes,
+            }),
+        })
+    })
 }
 
 /// All that a turn gave and left behind. Answers depend on the request, and so do their delays.
@@ -255,12 +284,19 @@ fn result(main: &Value, child: &Value, sequential: bool, seed: u64) -> Value {
         ..Turn::default()
     };
     let events = run(&case, &engine, turn);
-    let outputs = events.iter().filter_map(|event| match &event.kind {
+    // What a failure cancels may have finished already, so only its lasting effects are compared.
+    let failures = events
+        .iter()
+        .filter(|it| matches!(it.kind, RunEventKind::NodeFailed { .. }));
+    let failed: Vec<_> = failures.map(|event| &event.path).collect();
+    let sound = events
+        .iter()
+        .filter(|event| !failed.iter().any(|path| event.path.is_within(path)));
+    let outputs = sound.filter_map(|event| match &event.kind {
         RunEventKind::NodeFinished { output, .. } => Some((event.path.to_string(), json!(output))),
         _ => None,
     });
     let reply = outcome(&events).ok();
-    // What a failure cancels may have finished already, so only its lasting effects are compared.
     let outputs = reply.as_ref().map(|_| Value::from_iter(outputs));
     let state = json!(engine.export_state());
     let stores = [

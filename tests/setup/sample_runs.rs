@@ -39,7 +39,7 @@ impl Talk {
         Self { host, engine, turn }
     }
 
-    /// Returns the reply. No node may fail or warn.
+    /// Returns the reply. No node may fail or warn, except that the stand-in approves of nothing.
     fn say(&mut self, text: &str) -> String {
         self.turn.messages.push(Message::new(Role::User, text));
         let run = self.engine.start(self.turn.clone());
@@ -50,7 +50,9 @@ impl Talk {
                 RunEventKind::Failed { error, .. } | RunEventKind::NodeFailed { error, .. } => {
                     panic!("{error}")
                 }
-                RunEventKind::Warning { message, .. } => panic!("{message}"),
+                RunEventKind::Warning { message, .. } => {
+                    assert!(message.contains("Stand-in, not a model"), "{message}");
+                }
                 _ => {}
             }
         }
@@ -129,12 +131,14 @@ fn a_draft_is_written_again_only_if_the_reviewer_sends_it_back() {
     ];
     for (review, reply) in cases {
         let mut talk = Talk::with("Draft and review");
-        talk.host.answer_in_order(["First.", review, "Second."]);
+        talk.host
+            .answer_in_order(["First.", review, "Second.", "APPROVED"]);
         assert_eq!(talk.say("Help."), reply);
-        assert_eq!(
-            talk.last_request().contains("too short"),
-            reply == "Second."
-        );
+        let calls = talk.host.calls();
+        let revised = calls
+            .iter()
+            .any(|it| it.body.to_string().contains("too short"));
+        assert_eq!(revised, reply == "Second.");
     }
 }
 

@@ -133,3 +133,34 @@ fn records_of_the_first_format_are_read() {
         (Some("Hi"), None)
     );
 }
+
+#[test]
+fn a_setup_that_builds_on_the_former_parts_of_a_sample_keeps_them() {
+    let path = |name: &str| format!("Configs/Workflows/tabloom/{name}.json");
+    let with = |name: &str, workflow: serde_json::Value| {
+        let mut edits = Edits::default();
+        edits.edit(|files| files.insert(path(name), workflow.to_string()));
+        edits.files()
+    };
+    assert_eq!(Edits::default().files().get(&path("parts/Code")), None);
+
+    let calling = with(
+        "Mine",
+        json!([{ "type": "CustomWorkflow", "workflowName": "parts/Code" }]),
+    );
+    assert!(
+        calling
+            .get(&path("parts/Code"))
+            .unwrap()
+            .contains("programmer")
+    );
+    assert!(calling.get(&path("Router")).unwrap().contains("Choose"));
+
+    let edited = with(
+        "parts/Maths",
+        json!([{ "type": "StaticResponse", "content": "42" }]),
+    );
+    assert!(edited.get(&path("Router")).unwrap().contains("parts/Maths"));
+    assert!(edited.get(&path("parts/General")).is_some());
+    assert_eq!(edited.get(&path("parts/Revise")), None);
+}

@@ -254,3 +254,57 @@ fn many_long_outputs_make_a_small_trace() {
     assert_eq!(step(&trace, "1").output.len(), 1_000_000);
     assert!(trace.encode().len() < 9_000_000);
 }
+
+fn sorted_and_revised() -> Case {
+    let revise = json!({
+        "type": "Repeat", "title": "Revise", "maxRounds": 2, "until": "{agent2Output}", "is": "approved",
+        "nodes": [with(node("Draft", "d{round}{previous2Output}"), json!({ "returnToUser": true })), node("Review", "r{round}")],
+    });
+    let branches = json!([{ "label": "coffee", "nodes": [node("Coffee", "c")] }, { "label": "tea", "nodes": [revise] }]);
+    echoing(Case::workflow(
+        json!([{ "type": "Choose", "title": "Sort", "branches": branches }]),
+    ))
+}
+
+#[test]
+fn a_run_goes_on_from_a_step_in_a_loop_in_a_branch() {
+    let mut case = sorted_and_revised();
+    let first = first_run(&case, question());
+    assert_eq!(first.rows(1)[0].route.as_deref(), Some("tea"));
+    assert!(step(&first, "1/1").warnings[0].contains("maxRounds is 2"));
+    let seen = first.agent_variables(step(&first, "1/1/2:1"));
+    assert!(
+        seen.contains(&("previous2Output".into(), "[r1]".into())),
+        "{seen:?}"
+    );
+
+    let (ended, sent) = run_on(&case, &first, "1/1/2", output("Approved."));
+    assert_eq!((sent.len(), &*step(&ended, "1").output), (0, "[d1]"));
+    assert_eq!(run_on(&case, &first, "1/1/2", output("No")).1, ["d2No"]);
+
+    let change = prompt(&case, &first, "1/1/2:2", "R{round}");
+    let (changed, mut sent) = run_on(&case, &first, "1/1/2:2", change);
+    sent.sort();
+    assert_eq!(
+        sent,
+        ["R1", "R2", "d2[R1]"],
+        "the template changes in every round"
+    );
+    changed.fixes[0].apply(&mut case.files).unwrap();
+    let saved: Value = serde_json::from_str(case.files.get(MAIN).unwrap()).unwrap();
+    assert_eq!(
+        saved[0]["branches"][1]["nodes"][0]["nodes"][1]["prompt"],
+        "R{round}"
+    );
+}
+
+#[test]
+fn a_step_whose_branch_has_moved_is_not_mistaken_for_another() {
+    let case = sorted_and_revised();
+    let first = first_run(&case, question());
+    let mut workflow: Value = serde_json::from_str(case.files.get(MAIN).unwrap()).unwrap();
+    workflow[0]["branches"].as_array_mut().unwrap().reverse();
+    let case = case.file(MAIN, workflow);
+    let error = plan(&case, &first, "1/1/1", output("x")).err().unwrap();
+    assert!(error.to_string().contains("no longer \"Draft\""), "{error}");
+}

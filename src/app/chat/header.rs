@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::app::setup::WorkflowChoice;
 use crate::app::storage::Id;
 use crate::app::storage::record::{Record, is_default};
-use crate::app::wording::clipped;
+use crate::engine::text::clipped;
 
 const TITLE_CHARS: usize = 60;
 

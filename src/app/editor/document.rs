@@ -1,15 +1,16 @@
 //! Changes to the text of a JSON file. What a change does not name keeps its bytes.
 
-use jsonc_parser::cst::CstNode;
+use jsonc_parser::cst::{CstArray, CstNode};
 use serde_json::{Value, json};
 
 use super::{outputs, value};
 use crate::app::setup::json_file::Object;
 use crate::app::setup::json_text;
-use crate::engine::config::parse_json;
+use crate::engine::config::{Files, parse_json};
+use crate::engine::nodes::{ListId, keys};
 use crate::engine::{Error, Result};
 
-pub const NODES: &str = "nodes";
+pub const NODES: &str = keys::NODES;
 
 /// An object within a file.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,14 +47,14 @@ impl Part {
         part.and_then(Value::as_object).cloned().unwrap_or_default()
     }
 
-    fn open<'a>(&self, json: &'a mut Value) -> Result<&'a mut Object> {
+    fn open<'a>(&self, list: &ListId, json: &'a mut Value) -> Result<&'a mut Object> {
         // A bare list of nodes has no place for variables.
         if *self == Self::Root && json.is_array() {
             *json = json!({ NODES: json.take() });
         }
         let part = match self {
             Self::Root => json,
-            Self::Node(number) => node_mut(nodes_mut(json)?, *number)?,
+            Self::Node(number) => node_mut(nodes_mut(json, list)?, *number)?,
             Self::Member(key) => object_mut(json)?.entry(key).or_insert(Value::Null),
         };
         if part.is_null() {
@@ -66,14 +67,13 @@ impl Part {
 impl Edit {
     /// The file's new text. A file that stays the same keeps its bytes.
     pub fn apply(&self, text: &str) -> Result<String> {
-        let before = parse_json(text)?;
-        let mut json = before.clone();
-        self.change(&mut json)?;
-        Ok(if json == before {
-            text.to_owned()
-        } else {
-            json_text::rewrite_after(text, &|root| _ = self.rearrange(root), &json)
-        })
+        self.apply_in(&ListId::default(), text)
+    }
+
+    /// The same, with the nodes counted in `list`.
+    pub(crate) fn apply_in(&self, list: &ListId, text: &str) -> Result<String> {
+        let rearrange = |root: &CstNode, _: &Value| _ = self.rearrange(list, root);
+        rewritten(text, &|json| self.change(list, json), &rearrange)
     }
 
     /// The number that a node has after this edit. None if it is removed.
@@ -89,10 +89,8 @@ impl Edit {
     }
 
     /// Does to the list in the file's text what [`Self::change`] does to the parsed one.
-    fn rearrange(&self, root: &CstNode) -> Option<()> {
-        let list = root
-            .as_array()
-            .or_else(|| root.as_object()?.array_value(NODES))?;
+    pub(super) fn rearrange(&self, list: &ListId, root: &CstNode) -> Option<()> {
+        let list = written_list(root, &list.pointer())?;
         match self {
             Self::Set(..) => {}
             Self::Insert(number, node) => {
@@ -108,26 +106,26 @@ impl Edit {
         Some(())
     }
 
-    fn change(&self, json: &mut Value) -> Result<()> {
-        let count = nodes(json).len();
+    pub(super) fn change(&self, list: &ListId, json: &mut Value) -> Result<()> {
+        let count = list.nodes(json).len();
         match self {
             Self::Set(part, key, value) => {
-                value::set(part.open(json)?, key, value.clone());
+                value::set(part.open(list, json)?, key, value.clone());
                 return Ok(());
             }
             Self::Insert(number, node) => {
                 let index = number.saturating_sub(1).min(count);
-                nodes_mut(json)?.insert(index, node.clone());
+                nodes_mut(json, list)?.insert(index, node.clone());
             }
-            Self::Remove(number) => drop(take(nodes_mut(json)?, *number)?),
+            Self::Remove(number) => drop(take(nodes_mut(json, list)?, *number)?),
             Self::Move { from, to } => {
-                let nodes = nodes_mut(json)?;
+                let nodes = nodes_mut(json, list)?;
                 node_mut(nodes, *to)?;
                 let node = take(nodes, *from)?;
                 nodes.insert(to - 1, node);
             }
         }
-        outputs::rename(json, &|number| match self.renumber(number) {
+        outputs::rename_in(json, list, &|number| match self.renumber(number) {
             _ if number > count => outputs::name(number),
             Some(number) => outputs::name(number),
             None => outputs::removed_name(number),
@@ -136,17 +134,73 @@ impl Edit {
     }
 }
 
-/// A workflow is a list of nodes, or an object that has one.
-pub fn nodes(json: &Value) -> &[Value] {
-    let list = json.get(NODES).unwrap_or(json);
-    list.as_array().map_or(&[], Vec::as_slice)
+/// `text` after `change`. `rearrange` gets its syntax tree and the changed JSON, and moves the items
+/// that are to keep their text.
+pub(super) fn rewritten(
+    text: &str,
+    change: &dyn Fn(&mut Value) -> Result<()>,
+    rearrange: &dyn Fn(&CstNode, &Value),
+) -> Result<String> {
+    let before = parse_json(text)?;
+    let mut json = before.clone();
+    change(&mut json)?;
+    Ok(if json == before {
+        text.to_owned()
+    } else {
+        json_text::rewrite_after(text, &|root| rearrange(root, &json), &json)
+    })
 }
 
-fn nodes_mut(json: &mut Value) -> Result<&mut Vec<Value>> {
-    let list = match json {
-        Value::Object(object) => object.entry(NODES).or_insert(json!([])),
-        list => list,
+/// The list at `pointer` from the workflow's own one.
+pub(super) fn written_list(root: &CstNode, pointer: &str) -> Option<CstArray> {
+    let member = |node: &CstNode, step: &str| match node.as_array() {
+        Some(items) => items.elements().into_iter().nth(step.parse().ok()?),
+        None => node.as_object()?.get(step)?.value(),
     };
+    let own = member(root, NODES).unwrap_or_else(|| root.clone());
+    let mut steps = pointer.split('/').skip(1);
+    steps
+        .try_fold(own, |node, step| member(&node, step))?
+        .as_array()
+}
+
+/// A workflow is a list of nodes, or an object that has one.
+pub fn nodes(json: &Value) -> &[Value] {
+    ListId::default().nodes(json)
+}
+
+/// The workflow at `path`. A nested list comes as a workflow of its own, with the file's variables.
+pub(crate) fn workflow_at(files: &Files, path: &str) -> Option<Result<Value>> {
+    let (file, list) = ListId::of_path(path);
+    let narrow = |json: Value| {
+        if list.holder().is_none() {
+            return json;
+        }
+        let mut workflow = Part::Root.read(&json);
+        workflow.insert(NODES.to_owned(), list.nodes(&json).into());
+        workflow.into()
+    };
+    let json = parse_json(files.get(file)?);
+    Some(json.map(narrow).map_err(|error| error.in_file(file)))
+}
+
+/// A list that is absent is added.
+fn nodes_mut<'a>(json: &'a mut Value, list: &ListId) -> Result<&'a mut Vec<Value>> {
+    let list = match (list.holder(), json) {
+        (Some((holder, slot)), json) => {
+            let holder = node_mut(nodes_mut(json, &holder.list)?, holder.number)?;
+            let pointer = slot.pointer();
+            let (owner, key) = pointer.rsplit_once('/').unwrap_or_default();
+            let gone = || Error::config("this branch is no longer there.");
+            let owner = object_mut(holder.pointer_mut(owner).ok_or_else(gone)?)?;
+            owner.entry(key).or_insert(Value::Null)
+        }
+        (None, Value::Object(object)) => object.entry(NODES).or_insert(Value::Null),
+        (None, list) => list,
+    };
+    if list.is_null() {
+        *list = json!([]);
+    }
     let error = || Error::config("the nodes are not a list. Correct that in the file's JSON.");
     list.as_array_mut().ok_or_else(error)
 }

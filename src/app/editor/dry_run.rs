@@ -8,6 +8,7 @@ use crate::app::setup::{MY_MODEL, servers};
 use crate::engine::config::FileKind;
 use crate::engine::event::{NodePath, SentRequest};
 use crate::engine::log::{RunLog, Step};
+use crate::engine::nodes::Abilities;
 use crate::engine::run::Turn;
 use crate::engine::{Engine, Error, Overrides};
 
@@ -62,7 +63,13 @@ impl DryStep {
     fn of(step: &Step) -> Self {
         let fetch = (step.fetch.iter()).map(|it| format!("{} {}", it.method, it.url));
         let route = step.route.iter().map(|route| {
-            let to = route.workflow.as_deref().unwrap_or("the default content");
+            let has_branches = Abilities::of(&step.node.node_type).contains(Abilities::BRANCHES);
+            let to = match (&route.workflow, &route.matched) {
+                (Some(workflow), _) => workflow.clone(),
+                (None, Some(label)) => format!("the branch {label}"),
+                (None, None) if has_branches => "Otherwise".to_owned(),
+                (None, None) => "the default content".to_owned(),
+            };
             format!("The key \"{}\" leads to {to}.", route.key)
         });
         Self {

@@ -4,14 +4,20 @@ use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use super::NODES;
+use crate::engine::list_path::ListPath;
 use crate::engine::{Error, Place, Position};
 
 /// The position of the key that `place` names, else of its node.
 pub fn locate(text: &str, place: &Place) -> Option<Position> {
+    locate_in(text, "", place)
+}
+
+/// `pointer` leads to the list of the node.
+fn locate_in(text: &str, pointer: &str, place: &Place) -> Option<Position> {
     if place.node.is_none() && place.field.is_none() {
         return place.position;
     }
-    let part = object_at(text, place)?;
+    let part = object_at(text, pointer, place)?;
     let key = place.field.as_deref().and_then(|key| {
         let before_value = text.get(..offset_in(text, member(part, key)?))?;
         before_value.rfind(key)
@@ -22,14 +28,17 @@ pub fn locate(text: &str, place: &Place) -> Option<Position> {
 /// The position of an error in its file's `text`. The error's own counts from the start of its field.
 pub(crate) fn in_file_text(text: &str, error: &Error) -> Option<Position> {
     let text = text.trim_start_matches('\u{feff}');
-    let exact = in_value(text, error).map(|rest| Position::of(text, offset_in(text, rest)));
-    exact.or_else(|| locate(text, error.place()))
+    let list = error.list().unwrap_or_default();
+    let pointer = ListPath::of(&list).pointer;
+    let exact =
+        in_value(text, pointer, error).map(|rest| Position::of(text, offset_in(text, rest)));
+    exact.or_else(|| locate_in(text, pointer, error.place()))
 }
 
 /// The end of the string that the error lies in, from its position on.
-fn in_value<'a>(text: &'a str, error: &Error) -> Option<&'a str> {
+fn in_value<'a>(text: &'a str, pointer: &str, error: &Error) -> Option<&'a str> {
     let place = error.place();
-    let value = member(object_at(text, place)?, place.field.as_deref()?)?;
+    let value = member(object_at(text, pointer, place)?, place.field.as_deref()?)?;
     let from_position = |literal| from_position(literal, place.position?);
     let ends: Vec<_> = strings(value)
         .into_iter()
@@ -81,12 +90,24 @@ fn strings(value: &str) -> Vec<&str> {
 }
 
 /// The slice of `text` that is the node of `place`, or all of it.
-fn object_at<'a>(text: &'a str, place: &Place) -> Option<&'a str> {
+fn object_at<'a>(text: &'a str, pointer: &str, place: &Place) -> Option<&'a str> {
     let Some(node) = &place.node else {
         return Some(text);
     };
-    let nodes: Vec<&RawValue> = serde_json::from_str(member(text, NODES).unwrap_or(text)).ok()?;
-    Some(nodes.get(node.number.checked_sub(1)?)?.get())
+    let index = node.number.checked_sub(1)?.to_string();
+    let mut steps = pointer.split('/').skip(1).chain([index.as_str()]);
+    steps.try_fold(
+        member(text, NODES).unwrap_or(text),
+        |text, step| match step.parse::<usize>() {
+            Ok(index) => Some(
+                serde_json::from_str::<Vec<&RawValue>>(text)
+                    .ok()?
+                    .get(index)?
+                    .get(),
+            ),
+            Err(_) => member(text, step),
+        },
+    )
 }
 
 fn members(object: &str) -> Option<IndexMap<String, &RawValue>> {

@@ -6,10 +6,11 @@ use serde_json::Value;
 use similar::{DiffTag, TextDiff};
 
 use super::align::align;
-use super::document::{NODES, nodes};
+use super::document::NODES;
 use super::outputs;
 use crate::app::setup::json_text;
 use crate::engine::config::parse_json;
+use crate::engine::nodes::{ListId, Slot};
 
 /// `theirs`, with the change that leads from `base` to `mine`.
 pub(super) fn merge(base: &str, mine: &str, theirs: &str) -> String {
@@ -99,10 +100,15 @@ fn renumber_outputs(versions: &mut [Value; 3]) {
     if !versions.iter().all(is_workflow) {
         return;
     }
-    let slots = slots(versions.each_ref().map(nodes));
+    renumber_lists(versions, &Default::default());
+}
+
+/// `lists` are one list, where each version has it.
+fn renumber_lists(versions: &mut [Value; 3], lists: &[ListId; 3]) {
+    let slots = slots([0, 1, 2].map(|version| lists[version].nodes(&versions[version])));
     for (version, json) in versions.iter_mut().enumerate() {
-        let count = nodes(json).len();
-        outputs::rename(json, &|number| {
+        let count = lists[version].nodes(json).len();
+        outputs::rename_in(json, &lists[version], &|number| {
             let is_it = |slot: &Versions<usize>| slot[version].is_some_and(|at| at + 1 == number);
             match slots.iter().position(is_it) {
                 Some(at) => outputs::name(at + 1),
@@ -110,6 +116,18 @@ fn renumber_outputs(versions: &mut [Value; 3]) {
                 None => outputs::name(number),
             }
         });
+    }
+    for slot in slots {
+        let [Some(base), Some(mine), Some(theirs)] = slot else {
+            continue;
+        };
+        let ids = [(0, base), (1, mine), (2, theirs)].map(|(it, at)| lists[it].node(at + 1));
+        let inner = |it: usize| ids[it].get(&versions[it]).map(Slot::all_in);
+        // With other branches, the same index may be another branch.
+        let shared = inner(0).filter(|_| inner(0) == inner(1) && inner(0) == inner(2));
+        for inner in shared.unwrap_or_default() {
+            renumber_lists(versions, &ids.each_ref().map(|id| id.inner(inner)));
+        }
     }
 }
 

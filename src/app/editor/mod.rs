@@ -14,6 +14,7 @@ mod owner;
 pub mod value;
 
 pub(crate) use align::follow_node;
+pub(crate) use document::workflow_at;
 pub use document::{Edit, NODES, Part, nodes, saved_like};
 pub use dry_run::{DryRun, DryStep};
 pub use history::History;

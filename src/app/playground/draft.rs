@@ -12,6 +12,7 @@ use crate::app::storage::record::Record;
 use crate::engine::Result;
 use crate::engine::config::fields::{Field, FieldKind};
 use crate::engine::conversation::Message;
+use crate::engine::list_path::ListPath;
 use crate::engine::nodes::{Node, keys};
 use crate::engine::template::{Syntax, convert};
 
@@ -66,11 +67,19 @@ pub enum PromptField {
 /// Where the node came from, and what was there when it was last read or written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
+    /// The path of the node's list.
     pub file: String,
     /// Counted from 1.
     pub number: usize,
     pub node: Object,
     pub variables: Object,
+}
+
+impl Origin {
+    /// The path of its workflow's file.
+    pub(crate) fn path(&self) -> &str {
+        ListPath::of(&self.file).file
+    }
 }
 
 impl PromptField {

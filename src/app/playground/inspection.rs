@@ -7,6 +7,7 @@ use chrono::{DateTime, Utc};
 use super::trial::lies_in_draft;
 use super::{PlaygroundDraft, Preview, Trial};
 use crate::engine::event::SentRequest;
+use crate::engine::list_path::ListPath;
 use crate::engine::{Engine, ErrorKind, Problem, Result, Severity};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,17 +50,21 @@ impl Inspection {
     }
 }
 
-/// The faults and the unknown names in the templates of one node.
+/// The faults and the unknown names in the templates of one node of the list at `path`.
 pub(crate) fn template_problems(
     engine: &Engine,
     user: Option<&str>,
-    file: &str,
+    path: &str,
     number: usize,
 ) -> Vec<Problem> {
-    let mut problems = engine.check_workflow(user, file).unwrap_or_default();
+    let mut problems = engine
+        .check_workflow(user, ListPath::of(path).file)
+        .unwrap_or_default();
     problems.retain(|Problem { error, .. }| {
         let is_here = error.place().node.as_ref().map(|it| it.number) == Some(number);
-        is_here && matches!(error.kind(), ErrorKind::Template | ErrorKind::Limit)
+        is_here
+            && error.list().as_deref() == Some(path)
+            && matches!(error.kind(), ErrorKind::Template | ErrorKind::Limit)
     });
     problems
 }

@@ -9,7 +9,7 @@ use super::{PlaygroundDraft, PromptField, SuiteSettings};
 use crate::app::backup::Records;
 use crate::app::secrets::Secrets;
 use crate::app::storage::record::{Record, Upgrade, is_default};
-use crate::app::wording::clipped;
+use crate::engine::text::clipped;
 
 /// Format 1 is a bare [`PlaygroundDraft`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -109,7 +109,7 @@ impl KeptDraft {
     pub(crate) fn marking(mut self, secrets: &Secrets) -> Self {
         if let Some(origin) = &self.draft.origin {
             let names = origin.variables.keys();
-            let secret = names.filter(|name| secrets.is_variable_secret(&origin.file, name));
+            let secret = names.filter(|name| secrets.is_variable_secret(origin.path(), name));
             self.secret_variables = secret.map(|name| (name.clone(), true)).collect();
         }
         self
@@ -117,14 +117,18 @@ impl KeptDraft {
 
     /// Whether it came from the file that is renamed.
     pub(crate) fn follow_rename(&mut self, from: &str, to: &str) -> bool {
-        let follows = self.draft.origin.as_ref().is_some_and(|it| it.file == from);
+        let follows = self
+            .draft
+            .origin
+            .as_ref()
+            .is_some_and(|it| it.path() == from);
         if follows {
             let was_edited = self.draft.edited;
             self.edit(|draft| {
                 draft
                     .origin
                     .iter_mut()
-                    .for_each(|it| it.file = to.to_owned())
+                    .for_each(|it| it.file = it.file.replacen(from, to, 1))
             });
             self.draft.edited = was_edited;
         }

@@ -5,18 +5,19 @@ use std::mem::swap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::variables::OUTPUT_STAND_IN;
 use super::{Origin, PlaygroundDraft, PromptField, VariableKind, Variant};
-use crate::app::editor::{NODES, Part, nodes};
+use crate::app::editor::{NODES, Part, nodes, workflow_at};
 use crate::app::setup::json_file::Object;
-use crate::engine::config::{FileKind, Files, Profile, parse_json};
+use crate::engine::config::{Files, Profile, parse_json};
 use crate::engine::conversation::{Message, Role};
-use crate::engine::nodes::{Node, Workflow, keys};
+use crate::engine::list_path::ListPath;
+use crate::engine::nodes::context::STAND_IN_START;
+use crate::engine::nodes::{ListId, Node, keys};
 use crate::engine::run::Turn;
 use crate::engine::template::Variable;
-use crate::engine::variables::category_variables;
+use crate::engine::variables::{ROUND, category_variables, is_of_loop};
 use crate::engine::{Engine, Error, Result};
 
 /// A node of a workflow, to be opened in the playground.
@@ -24,7 +25,7 @@ use crate::engine::{Engine, Error, Result};
 pub struct Opening {
     /// Default: the page's own user.
     pub user: Option<String>,
-    /// The path of the workflow.
+    /// The path of the workflow, or of a list nested in it.
     pub file: String,
     /// Counted from 1.
     pub number: usize,
@@ -35,17 +36,18 @@ pub struct Opening {
 /// A step of a run, to be opened in the playground.
 pub(crate) struct NodeAsRun {
     pub opening: Opening,
-    /// Takes the place of the opening's file.
+    /// The node's list as a workflow, which takes the place of the opening's file.
     pub workflow: String,
     /// Whether that file still has the node, so that it can be saved back.
     pub is_in_file: bool,
 }
 
 impl NodeAsRun {
-    pub fn open(self, engine: &Engine) -> Result<PlaygroundDraft> {
+    pub fn open(mut self, engine: &Engine) -> Result<PlaygroundDraft> {
         let (file, number) = (self.opening.file.clone(), self.opening.number);
+        self.opening.file = ListPath::of(&file).file.to_owned();
         let mut files = engine.files().clone();
-        files.insert(&file, self.workflow);
+        files.insert(&self.opening.file, self.workflow);
         let as_run = engine.detached().with_files(files);
         let mut draft = PlaygroundDraft::default().open(&as_run, self.opening)?;
         draft.origin = None;
@@ -101,11 +103,7 @@ impl PlaygroundDraft {
             values,
         } = opening;
         let profile = engine.profile(user.as_deref())?;
-        let workflow = profile.config.load::<Workflow>(
-            FileKind::Workflow,
-            &file,
-            std::slice::from_ref(&file),
-        )?;
+        let workflow = profile.workflow_at(&file)?;
         let (nodes, variables) = read_workflow(engine.files(), &file)?;
         let Some(Value::Object(node)) = number.checked_sub(1).and_then(|index| nodes.get(index))
         else {
@@ -120,16 +118,20 @@ impl PlaygroundDraft {
         for Node { label, .. } in workflow.nodes.iter().take(number - 1) {
             draft.set_variable(
                 &format!("agent{}Output", label.number),
-                format!("{OUTPUT_STAND_IN}{label}]"),
+                format!("{STAND_IN_START}{label}]"),
             );
         }
         if let Some(values) = values {
             draft.take(values);
         }
+        let is_in_loop = ListId::of_path(&file).1.is_loop();
         // Any other unknown name is a fault of the workflow, and is to show as one.
         for name in draft.unknown_variables(engine) {
             if let Some(value) = category_value(&profile, &file, &name) {
                 draft.set_variable(&name, value);
+            } else if is_in_loop && is_of_loop(&name) {
+                let in_first_round = if name == ROUND { json!(1) } else { json!("") };
+                draft.set_variable(&name, in_first_round);
             } else if let VariableKind::Input(_) = VariableKind::of(&name) {
                 draft.add_variable(&name);
             }
@@ -240,9 +242,8 @@ fn has_prompt(node: &Object) -> bool {
 /// Its nodes and its custom variables.
 pub(crate) fn read_workflow(files: &Files, path: &str) -> Result<(Vec<Value>, Object)> {
     let gone = || Error::config("this file is gone. Save the node as a new workflow.");
-    let json = files.get(path).ok_or_else(gone).and_then(parse_json);
+    let json = workflow_at(files, path).unwrap_or_else(|| Err(gone().in_file(path)));
     json.map(split_workflow)
-        .map_err(|error| error.in_file(path))
 }
 
 fn split_workflow(json: Value) -> (Vec<Value>, Object) {

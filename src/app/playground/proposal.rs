@@ -68,7 +68,7 @@ impl Proposal {
         };
         let mut differences = compare(before.map(|it| &it.node), &origin.node);
         differences.extend(compare(before.map(|it| &it.variables), &origin.variables));
-        let changed = files.get(&origin.file).map(|text| (&*origin.file, text));
+        let changed = files.get(origin.path()).map(|text| (origin.path(), text));
         let changed = Files::from_iter(changed);
         let saved = engine.detached().with_files(files);
         let user = draft.user.as_deref();

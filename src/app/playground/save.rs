@@ -9,7 +9,7 @@ use crate::app::editor::{Edit, NODES, Part};
 use crate::app::setup::json_file::{self, Object};
 use crate::app::setup::{HOME_USER, MY_MODEL};
 use crate::engine::config::{Config, Files, Profile};
-use crate::engine::nodes::keys;
+use crate::engine::nodes::{ListId, keys};
 use crate::engine::{Error, Result};
 
 /// Writes the fields and the custom variables that were changed here, and leaves the rest of the
@@ -43,8 +43,11 @@ pub fn back(files: &mut Files, draft: &PlaygroundDraft, origin: &Origin) -> Resu
             edits.push(Edit::Set(Part::Root, name.clone(), Some(value.clone())));
         }
     }
+    let (file, list) = ListId::of_path(file);
     let text = files.get(file).unwrap_or_default().to_owned();
-    let text = edits.iter().try_fold(text, |text, edit| edit.apply(&text));
+    let text = edits
+        .iter()
+        .try_fold(text, |text, edit| edit.apply_in(&list, &text));
     files.insert(file, text.map_err(|error| error.in_file(file))?);
     Ok(Origin {
         node,

@@ -52,7 +52,7 @@ impl KeptDraft {
     }
 
     pub(crate) fn workflow_sheet_path(&self) -> Option<String> {
-        sheet_path(&self.draft.origin.as_ref()?.file)
+        sheet_path(self.draft.origin.as_ref()?.path())
     }
 
     /// That of its workflow, unless it has none or has a sheet of its own.

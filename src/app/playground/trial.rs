@@ -166,7 +166,13 @@ impl Trial {
 pub fn describe(error: &Error) -> String {
     let place = error.place();
     if !lies_in_draft(error) {
+        // A node that the draft's node holds is named from there on.
+        let scratch = Place {
+            file: Some(scratch_file()),
+            ..Place::default()
+        };
         let text = error.to_string();
+        let text = text.strip_prefix(&format!("{scratch}, ")).unwrap_or(&text);
         let lines = text
             .lines()
             .filter(|line| !line.contains(&format!("/{FOLDER}/")));
@@ -183,7 +189,7 @@ pub fn describe(error: &Error) -> String {
 }
 
 pub(super) fn lies_in_draft(error: &Error) -> bool {
-    error.place().file == Some(scratch_file())
+    error.list() == Some(scratch_file())
 }
 
 fn scratch_file() -> String {
@@ -207,7 +213,7 @@ impl Scratch {
             match draft.kind_of(name) {
                 VariableKind::Output(number) => _ = outputs.insert(number, printed(value).into()),
                 VariableKind::Input(number) => _ = inputs.insert(number, printed(value).into()),
-                VariableKind::Category | VariableKind::Custom => {
+                VariableKind::Category | VariableKind::Loop | VariableKind::Custom => {
                     _ = custom.insert(name.clone(), value.clone())
                 }
             }

@@ -7,15 +7,14 @@ use super::{PlaygroundDraft, Preview, Trial, Variant};
 use crate::app::editor::NODES;
 use crate::engine::Engine;
 use crate::engine::config::fields::Mentioned;
-use crate::engine::nodes::{STANDARD, keys};
+use crate::engine::nodes::context::STAND_IN_START;
+use crate::engine::nodes::{ListId, STANDARD, keys};
 use crate::engine::template::{Span, Syntax, Template, python};
-use crate::engine::variables::{CATEGORY_VARIABLES, agent_number, built_in};
+use crate::engine::variables::{CATEGORY_VARIABLES, agent_number, built_in, is_of_loop};
 
 /// `agent<N>Output` needs N nodes in the scratch workflow, so N is capped.
 const HIGHEST_NUMBER: usize = 1000;
 const VALUE_CHARS: usize = 200;
-/// Starts the value of an output that no run has given.
-pub(super) const OUTPUT_STAND_IN: &str = "[output of ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum VariableKind {
@@ -23,6 +22,8 @@ pub(crate) enum VariableKind {
     Input(usize),
     /// Routing supplies it.
     Category,
+    /// The loop around the node supplies it.
+    Loop,
     Custom,
 }
 
@@ -42,6 +43,7 @@ impl VariableKind {
             Self::Output(number) => format!("The output of node {number}."),
             Self::Input(_) => "An input from the calling node.".to_owned(),
             Self::Category => "From the routing file.".to_owned(),
+            Self::Loop => "From the loop around this node.".to_owned(),
             Self::Custom => "A custom variable.".to_owned(),
         }
     }
@@ -53,6 +55,9 @@ impl PlaygroundDraft {
         match (VariableKind::of(name), &self.origin) {
             (VariableKind::Output(number), Some(origin)) if number >= origin.number => {
                 VariableKind::Custom
+            }
+            (_, Some(origin)) if is_of_loop(name) && ListId::of_path(&origin.file).1.is_loop() => {
+                VariableKind::Loop
             }
             (kind, _) => kind,
         }
@@ -89,7 +94,7 @@ impl PlaygroundDraft {
     /// Whether the variable's value is still a placeholder.
     pub(super) fn has_stand_in(&self, name: &str) -> bool {
         let value = self.variables.get(name).and_then(Value::as_str);
-        value.is_some_and(|it| it == stand_in(name) || it.starts_with(OUTPUT_STAND_IN))
+        value.is_some_and(|it| it == stand_in(name) || it.starts_with(STAND_IN_START))
     }
 
     pub(super) fn add_unknown_variables(&mut self, engine: &Engine) {
@@ -101,7 +106,9 @@ impl PlaygroundDraft {
     /// The names that the current variant uses, that have no value, and that could be given one.
     pub(super) fn unknown_variables(&self, engine: &Engine) -> Vec<String> {
         let known = self.names(engine);
-        let is_later_output = |name: &str| self.kind_of(name) != VariableKind::of(name);
+        let is_later_output = |name: &str| {
+            ![VariableKind::of(name), VariableKind::Loop].contains(&self.kind_of(name))
+        };
         let mut unknown = self.used_variables();
         unknown
             .retain(|name| known.iter().all(|(known, _)| known != name) && !is_later_output(name));
@@ -111,7 +118,9 @@ impl PlaygroundDraft {
     /// The names that the current variant uses, each once.
     pub(super) fn used_variables(&self) -> Vec<String> {
         let mut names = Vec::new();
-        for mention in self.parsed_node().mentions {
+        let mentions = self.parsed_node().mentions.into_iter();
+        // A loop's own nodes fill that in.
+        for mention in mentions.filter(|it| it.field != keys::UNTIL) {
             let used = match mention.of {
                 Mentioned::Template(template)
                 | Mentioned::ReadPath(template)

@@ -13,6 +13,7 @@ use crate::app::publish::Site;
 use crate::app::setup::json_file::stem;
 use crate::app::setup::{Choice, HOME_USER, WorkflowChoice, current_user, set_current_user, users};
 use crate::engine::config::{FileKind, Files, Profile};
+use crate::engine::nodes::ListId;
 use crate::engine::run::Target;
 use crate::engine::suite::sheet_path;
 use crate::engine::{Engine, Result};
@@ -195,7 +196,7 @@ fn keep_folders(engine: &Engine, path: &str, files: &mut Files) {
         let mut paths = engine.files().paths_under(kind.root());
         if setting.is_empty() && paths.any(|path| path.contains(&format!("/{name}/"))) {
             let edit = Edit::Set(Part::Root, key.to_owned(), Some((*name).into()));
-            apply(files, path, &[edit]);
+            apply(files, path, &[(ListId::default(), edit)]);
         }
     }
 }
@@ -212,9 +213,10 @@ fn follow_in_site(engine: &Engine, from: &str, to: &str, files: &mut Files) {
     }
 }
 
-fn apply(files: &mut Files, path: &str, edits: &[Edit]) {
+fn apply(files: &mut Files, path: &str, edits: &[(ListId, Edit)]) {
     let text = files.get(path).unwrap_or_default().to_owned();
-    let apply = |text: String, edit: &Edit| edit.apply(&text).unwrap_or(text);
+    let apply =
+        |text: String, (list, edit): &(ListId, Edit)| edit.apply_in(list, &text).unwrap_or(text);
     files.insert(path, edits.iter().fold(text, apply));
 }
 

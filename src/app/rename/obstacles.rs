@@ -76,7 +76,7 @@ fn lost_names(before: &Engine, after: &Engine, from: &str, to: &str) -> Vec<Stri
         for problem in after.check(Some(&user)) {
             let line = format!(
                 "{}: the name there stays, so runs will fail.",
-                problem.error.place()
+                problem.error.words_for(problem.error.place())
             );
             if is_lost(&problem.error) && !found.contains(&line) {
                 found.push(line);

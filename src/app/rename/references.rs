@@ -1,5 +1,7 @@
 //! Updates the values that name a moved file: fields, and the variables and inputs behind them.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 use super::moved;
@@ -8,7 +10,7 @@ use crate::app::setup::servers::POINTED_AT;
 use crate::engine::analysis::{Lookup, input_referents};
 use crate::engine::config::fields::{Field, FieldRole, Fields, Referent};
 use crate::engine::config::{Category, FileKind, Profile, parse_json};
-use crate::engine::nodes::{Node, Workflow};
+use crate::engine::nodes::{ListId, Node, Workflow};
 use crate::engine::shape::Shape;
 use crate::engine::state::normalise;
 
@@ -21,19 +23,27 @@ pub(super) struct Follower<'a> {
 
 impl Follower<'_> {
     /// The edits after which the file at `path` names the new place wherever it named the old.
-    pub fn edits(&self, path: &str) -> Vec<Edit> {
+    pub fn edits(&self, path: &str) -> Vec<(ListId, Edit)> {
         let text = self.profile.config.text(path).unwrap_or_default();
         let (json, mut edits) = (parse_json(text).unwrap_or_default(), Vec::new());
         let shape = Shape::of(path, &json);
         let workflow = (shape == Shape::Workflow).then(|| self.profile.workflow_at(path));
         let workflow = workflow.and_then(Result::ok);
+        let lists = workflow
+            .as_ref()
+            .map(Workflow::with_nested)
+            .unwrap_or_default();
         for Described {
+            list,
             part,
             referents,
             node,
-        } in parts(shape, &json, workflow.as_deref())
+        } in parts(shape, &json, &lists)
         {
-            let object = part.read(&json);
+            let object = match node {
+                Some(node) => Part::Root.read(node.json()),
+                None => part.read(&json),
+            };
             let mut lookup = Lookup::of(self.profile, &object, workflow.as_ref());
             lookup.preset_family = lookup.preset_family.or_else(|| self.preset_family());
             let mut follow = |referent: Referent, value: &mut Value| {
@@ -42,7 +52,8 @@ impl Follower<'_> {
                 let name = held.or(value.as_str()).unwrap_or_default();
                 match self.new_name(referent, name, &lookup) {
                     Some(new) if held.is_some() => {
-                        edits.push(Edit::Set(Part::Root, variable.into(), Some(new.into())));
+                        let edit = Edit::Set(Part::Root, variable.into(), Some(new.into()));
+                        edits.push((ListId::default(), edit));
                     }
                     Some(new) => *value = new.into(),
                     None => {}
@@ -69,7 +80,7 @@ impl Follower<'_> {
                 }
             }
             changed.retain(|key, value| object.get(key) != Some(value));
-            let set = |(key, value)| Edit::Set(part.clone(), key, Some(value));
+            let set = |(key, value)| (list.clone(), Edit::Set(part.clone(), key, Some(value)));
             edits.extend(changed.into_iter().map(set));
         }
         edits
@@ -111,14 +122,16 @@ fn placeholder(text: &str) -> Option<&str> {
 
 /// An object within a file, and those of its keys that name something.
 struct Described<'a> {
+    list: ListId,
     part: Part,
     referents: Vec<(&'static str, Referent)>,
     node: Option<&'a Node>,
 }
 
 impl<'a> Described<'a> {
-    fn node(node: &'a Node) -> Self {
+    fn node(list: &Workflow, node: &'a Node) -> Self {
         Self {
+            list: ListId::of_path(&list.path).1,
             part: Part::Node(node.label.number),
             referents: node.referents().collect(),
             node: Some(node),
@@ -132,6 +145,7 @@ impl<'a> Described<'a> {
     ) -> Self {
         let referent = |field: &Field| Some((field.key, field.referent(role(field.key))?));
         Self {
+            list: ListId::default(),
             part,
             referents: fields.into_iter().filter_map(referent).collect(),
             node: None,
@@ -139,11 +153,12 @@ impl<'a> Described<'a> {
     }
 }
 
-fn parts<'a>(shape: Shape, json: &Value, workflow: Option<&'a Workflow>) -> Vec<Described<'a>> {
+fn parts<'a>(shape: Shape, json: &Value, lists: &'a [Rc<Workflow>]) -> Vec<Described<'a>> {
     match shape {
         Shape::Workflow => {
-            let nodes = workflow.into_iter().flat_map(|it| &it.nodes);
-            nodes.map(Described::node).collect()
+            let nodes =
+                |list: &'a Rc<Workflow>| list.nodes.iter().map(|it| Described::node(list, it));
+            lists.iter().flat_map(nodes).collect()
         }
         Shape::Routes => {
             let category =

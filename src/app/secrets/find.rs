@@ -17,11 +17,11 @@ use crate::app::editor::NODES;
 use crate::app::setup::json_file::stem;
 use crate::engine::config::fields::{Field, FieldKind, FieldRole};
 use crate::engine::config::{FileKind, Files};
-use crate::engine::nodes::{NODE_TYPES, NodeType, keys};
+use crate::engine::nodes::{ListId, NODE_TYPES, NodeId, NodeType, keys};
 use crate::engine::state::normalise;
 use crate::engine::suite::SHEETS;
 use crate::engine::template::{Span, Syntax, Template, python};
-use crate::engine::variables::agent_number;
+use crate::engine::variables::{agent_number, previous_number};
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -71,6 +71,8 @@ struct Flow {
     role: Role,
     /// The path of the workflow whose variables it sees.
     workflow: String,
+    /// The list in that workflow whose outputs and inputs it sees.
+    list: ListId,
     is_jinja: bool,
     is_variable: bool,
 }
@@ -91,7 +93,7 @@ impl<'a> Finder<'a> {
         let is_user = |path: &&str| FileKind::of(path) == Some(FileKind::User);
         let mut callers = HashMap::<_, Vec<_>>::new();
         let all_nodes = documents.iter().flat_map(|(path, it)| nodes(path, it));
-        for (spot, node) in all_nodes.filter(|(_, node)| inputs_field(node).is_some()) {
+        for (_, spot, node) in all_nodes.filter(|(.., node)| inputs_field(node).is_some()) {
             let fields = || members(node).map(|(_, field)| field);
             let branches = fields().filter(|it| it.is_object()).flat_map(members);
             for name in fields()
@@ -162,7 +164,8 @@ impl<'a> Finder<'a> {
                 }
                 _ => {}
             }
-            self.search(&here, field, is_jinja);
+            // A nested node has a syntax of its own.
+            self.search(&here, field, is_jinja && !keys::LISTS.contains(&&*name));
         }
     }
 
@@ -185,6 +188,7 @@ impl<'a> Finder<'a> {
     fn start(&mut self, spot: Spot, role: Role, is_jinja: bool) {
         self.queue(Flow {
             workflow: spot.file.clone(),
+            list: spot.list(),
             spot,
             role,
             is_jinja,
@@ -261,10 +265,11 @@ impl<'a> Finder<'a> {
     fn follow_name(&mut self, from: &Flow, role: Role, template: &str, variable: &Span) {
         let (workflow, name) = (from.workflow.as_str(), variable.name.as_str());
         if let Some(number) = agent_number(name, "Input") {
-            return self.follow_input(workflow, number, role);
+            return self.follow_input(from, number, role);
         }
-        if let Some(number) = agent_number(name, "Output") {
-            return self.follow_output(workflow, number, role);
+        let in_round_before = || previous_number(name).filter(|_| from.list.is_loop());
+        if let Some(number) = agent_number(name, "Output").or_else(in_round_before) {
+            return self.follow_output(workflow, &from.list.node(number), role);
         }
         let own = self.value_at(&Spot::variables(workflow).child(name));
         let owners = match own {
@@ -283,6 +288,7 @@ impl<'a> Finder<'a> {
                     spot: self.narrowed(variables.child(name), after),
                     role,
                     workflow: workflow.to_owned(),
+                    list: from.list.clone(),
                     is_jinja: false,
                     is_variable: true,
                 });
@@ -303,8 +309,11 @@ impl<'a> Finder<'a> {
         spot
     }
 
-    fn follow_input(&mut self, workflow: &str, number: usize, role: Role) {
-        let callers = self.callers.get(stem(workflow)).cloned();
+    fn follow_input(&mut self, from: &Flow, number: usize, role: Role) {
+        let callers = match from.list.holder() {
+            Some((holder, _)) => Some(self.nodes_where(&from.workflow, &|id| *id == holder)),
+            None => self.callers.get(stem(&from.workflow)).cloned(),
+        };
         for (spot, node) in callers.unwrap_or_default() {
             if let Some((key, first)) = inputs_field(node)
                 && let Some(index) = number.checked_sub(first)
@@ -315,13 +324,28 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn follow_output(&mut self, workflow: &str, number: usize, role: Role) {
+    fn nodes_where(
+        &self,
+        workflow: &str,
+        is_wanted: &dyn Fn(&NodeId) -> bool,
+    ) -> Vec<(Spot, &'a Value)> {
+        let document = self.documents.get(workflow).into_iter();
+        let all = document.flat_map(|document| nodes(workflow, document));
+        all.filter(|(id, ..)| is_wanted(id))
+            .map(|(_, spot, node)| (spot, node))
+            .collect()
+    }
+
+    /// The output of a node that holds others may be that of any of them.
+    fn follow_output(&mut self, workflow: &str, source: &NodeId, role: Role) {
+        for (spot, node) in self.nodes_where(workflow, &|id| id == source || source.holds(&id.list))
+        {
+            self.follow_passed_on(&spot, node, role);
+        }
+    }
+
+    fn follow_passed_on(&mut self, spot: &Spot, node: &Value, role: Role) {
         let documents = self.documents;
-        let all = documents.get(workflow).into_iter();
-        let mut all = all.flat_map(|document| nodes(workflow, document));
-        let Some((spot, node)) = number.checked_sub(1).and_then(|index| all.nth(index)) else {
-            return;
-        };
         for (field, field_role) in fields_of_any_type() {
             if field_role == Some(FieldRole::PassedOn) {
                 self.start(spot.child(field.key), role, node[keys::JINJA2] == true);
@@ -393,13 +417,21 @@ fn mark(variables: &Value, name: &str) -> Option<bool> {
     variables.get(MARKS)?.get(name)?.as_bool()
 }
 
-fn nodes<'a>(path: &str, workflow: &'a Value) -> impl Iterator<Item = (Spot, &'a Value)> + use<'a> {
-    let (spot, list) = match workflow.get(NODES) {
-        Some(list) => (Spot::root(path).child(NODES), list),
-        None => (Spot::root(path), workflow),
+fn nodes<'a>(path: &str, workflow: &'a Value) -> Vec<(NodeId, Spot, &'a Value)> {
+    let own_list = match workflow.get(NODES) {
+        Some(_) => Spot::root(path).child(NODES),
+        None => Spot::root(path),
     };
-    let list = list.as_array().into_iter().flatten().enumerate();
-    list.map(move |(index, node)| (spot.child(index), node))
+    let placed = |(id, node): (NodeId, _)| {
+        let pointer = id.list.pointer();
+        let list = pointer
+            .split('/')
+            .skip(1)
+            .fold(own_list.clone(), |spot, step| spot.child(step));
+        let spot = list.child(id.number - 1);
+        (id, spot, node)
+    };
+    NodeId::all_in(workflow).into_iter().map(placed).collect()
 }
 
 /// The JSON in a stored record, as workflow files: the node of a playground draft with its

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::USER_VARIABLES;
 use crate::engine::config::{FileKind, parse_json};
+use crate::engine::nodes::{ListId, keys};
 
 /// A value in a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +33,12 @@ impl Spot {
         let mut child = self.clone();
         child.steps.push(step.to_string());
         child
+    }
+
+    /// In a workflow, the innermost list of nodes that it is in.
+    pub fn list(&self) -> ListId {
+        let steps = self.steps.strip_prefix(&[keys::NODES.to_owned()]);
+        ListId::around(steps.unwrap_or(&self.steps).iter().map(String::as_str))
     }
 
     pub fn is_within(&self, other: &Self) -> bool {

@@ -4,8 +4,8 @@
 
 use super::providers::{KOBOLD_CPP, LLAMA_CPP, LM_STUDIO, OLLAMA};
 use super::{Address, Provider};
-use crate::app::wording::clipped;
 use crate::engine::llm::provider_words;
+use crate::engine::text::clipped;
 
 const QUOTED_CHARACTERS: usize = 300;
 /// Parts of a refusal's words that point to the page's origin.

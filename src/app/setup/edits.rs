@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Server, json_file, samples, servers};
+use super::{Server, former_samples, json_file, samples, servers};
 use crate::app::storage::record::Record;
 use crate::engine::config::Files;
 
@@ -69,6 +69,9 @@ impl Edits {
     /// What lies under the edits. It follows the user's model.
     fn base(&self, mine: Option<Server>) -> Files {
         let mut base = samples::all();
+        let changed = self.changed.iter();
+        let own = changed.filter_map(|(path, text)| Some((path.as_str(), text.as_deref()?)));
+        former_samples::restore(&mut base, own);
         for (path, text) in self.published.iter() {
             base.insert(path, text.clone());
         }

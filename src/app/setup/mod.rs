@@ -8,6 +8,7 @@ pub(crate) mod diagnosis;
 mod edits;
 mod failure;
 pub(crate) mod follower;
+mod former_samples;
 mod grant;
 pub mod json_file;
 pub(crate) mod json_text;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use xxhash_rust::xxh64::xxh64;
 
-use super::{json_file, servers};
+use super::{former_samples, json_file, servers};
 use crate::engine::config::{FileKind, Files};
 
 macro_rules! samples {
@@ -29,11 +29,7 @@ pub const SAMPLES: &[(&str, &str)] = samples![
     "Configs/Workflows/tabloom/Recall by search.json",
     "Configs/Workflows/tabloom/Ask my documents.json",
     "Configs/Workflows/tabloom/Memory settings.json",
-    "Configs/Workflows/tabloom/parts/Code.json",
-    "Configs/Workflows/tabloom/parts/General.json",
     "Configs/Workflows/tabloom/parts/Latest notes.json",
-    "Configs/Workflows/tabloom/parts/Maths.json",
-    "Configs/Workflows/tabloom/parts/Revise.json",
     "Configs/Workflows/tabloom/parts/Take notes.json",
     "Configs/Workflows/tabloom/parts/Whole question.json",
     "Configs/Workflows/tabloom/parts/Write a memory.json",
@@ -130,13 +126,14 @@ pub(super) fn fit_copies(files: &mut Files, reply_tokens: usize) {
 /// setup that an earlier release exported, its samples count too.
 pub(crate) fn untouched(files: &Files) -> Vec<&'static str> {
     let reply_tokens = servers::my_server(files).unwrap_or_default().reply_limit();
-    let paths = || SAMPLES.iter().map(|(path, _)| *path);
+    let known = || SAMPLES.iter().copied().chain(former_samples::parts());
+    let paths = || known().map(|(path, _)| path);
     let own = paths().filter_map(|path| Some((path, files.get(path)?)));
     let mut as_written: Files = own.collect();
     let mut refitted = as_written.clone();
     fit(&mut as_written, WRITTEN_REPLY_TOKENS);
     fit(&mut refitted, reply_tokens);
-    let samples = all();
+    let samples: Files = known().collect();
     let digest = |files: &Files, path: &str| {
         let json = Value::Object(json_file::read(files, path)?);
         Some(xxh64(json.to_string().as_bytes(), 0))

@@ -3,17 +3,19 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::app::editor::{Edit, Part, nodes};
+use crate::app::editor::{Edit, Part, nodes, workflow_at};
+use crate::engine::config::Files;
 use crate::engine::config::fields::FieldKind;
-use crate::engine::config::{Files, parse_json};
+use crate::engine::list_path::ListPath;
 use crate::engine::log::Step;
-use crate::engine::nodes::Node;
+use crate::engine::nodes::{ListId, Node};
 use crate::engine::template::{Syntax, Template};
 use crate::engine::{Error, Overrides, Result};
 
 /// One template of one node.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fix {
+    /// The path of the node's list.
     pub file: String,
     pub number: usize,
     pub title: String,
@@ -42,9 +44,15 @@ impl Fix {
         find_node(files, &self.file, self.number, &self.title)?;
         let value = Some(self.after.as_str().into());
         let edit = Edit::Set(Part::Node(self.number), self.key.clone(), value);
-        let text = edit.apply(files.get(&self.file).unwrap_or_default());
-        files.insert(&self.file, text.map_err(|error| error.in_file(&self.file))?);
+        let (file, list) = ListId::of_path(&self.file);
+        let text = edit.apply_in(&list, files.get(file).unwrap_or_default());
+        files.insert(file, text.map_err(|error| error.in_file(file))?);
         Ok(())
+    }
+
+    /// The path of its file.
+    pub(super) fn path(&self) -> &str {
+        ListPath::of(&self.file).file
     }
 
     /// Adds it to `overrides`, to try it without saving it.
@@ -104,10 +112,7 @@ fn source<'a>(node: &'a Value, key: &str) -> Option<&'a str> {
 
 /// The file may have been edited since the run, so the node must still have its title.
 fn find_node(files: &Files, file: &str, number: usize, title: &str) -> Result<(Value, Node)> {
-    let workflow = files.get(file).map(parse_json).transpose();
-    let workflow = workflow
-        .map_err(|error| error.in_file(file))?
-        .unwrap_or_default();
+    let workflow = workflow_at(files, file).transpose()?.unwrap_or_default();
     let json = number
         .checked_sub(1)
         .and_then(|index| nodes(&workflow).get(index));

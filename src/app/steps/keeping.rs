@@ -7,7 +7,7 @@ use super::{Fix, Trace};
 use crate::app::editor::nodes;
 use crate::app::playground::template_problems;
 use crate::engine::config::Files;
-use crate::engine::nodes::Node;
+use crate::engine::nodes::{Node, keys};
 use crate::engine::{Engine, Error, ErrorKind, Problem, Result, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Trace {
 
         let mut fixed = files.clone();
         fixes.iter().try_for_each(|fix| fix.apply(&mut fixed))?;
-        let text = |fix: &Fix| Some((fix.file.clone(), fixed.get(&fix.file)?.to_owned()));
+        let text = |fix: &Fix| Some((fix.path().to_owned(), fixed.get(fix.path())?.to_owned()));
         let changed = fixes.iter().filter_map(text).collect();
         let mut problems = self.problems_in(&engine.detached().with_files(fixed), &fixes);
         if problems.iter().all(|it| it.severity != Severity::Error) {
@@ -90,19 +90,19 @@ impl Trace {
 
     /// One of this run's fixes, for its node as `files` have it.
     pub(super) fn relocate(&self, fix: &Fix, files: &Files) -> Result<Fix> {
-        let (numbers, workflow) = (
-            self.numbers(&fix.file, files),
-            workflow_in(files, &fix.file),
-        );
+        let numbers = self.numbers(&fix.file, files);
+        let workflow = workflow_in(files, &numbers.list);
         let found = |number: usize| Some((number, nodes(&workflow).get(number - 1)?));
         let Some((number, node)) = numbers.now(fix.number).and_then(found) else {
             return Err(gone(&fix.file, &fix.title));
         };
         let renumbered = |text: &str| match numbers.renumber(text.into()) {
-            Value::String(text) => text,
+            // The outputs that end a loop are those of its own nodes.
+            Value::String(text) if fix.key != keys::UNTIL => text,
             _ => text.to_owned(),
         };
         Ok(Fix {
+            file: numbers.list.clone(),
             number,
             title: Node::parse(number, node).title().to_owned(),
             before: renumbered(&fix.before),

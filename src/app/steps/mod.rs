@@ -28,12 +28,15 @@ pub use step::Part;
 pub use timeline::{Row, duration};
 
 use super::chat::{Header, Speakers, Trouble};
+use super::playground::printed;
 use super::setup::WorkflowChoice;
+use super::setup::json_file::Object;
 use super::storage::Id;
 use crate::engine::config::Files;
 use crate::engine::event::{NodePath, RunEvent, RunEventKind};
 use crate::engine::log::{RunLog, Step};
 use crate::engine::run::Turn;
+use crate::engine::variables::ROUND;
 use source::Source;
 
 /// The log of a reply's run, and what that run was started with.
@@ -194,7 +197,25 @@ impl Trace {
         let outputs = outputs.map(|(number, text)| (format!("agent{number}Output"), text));
         let inputs = (1..).zip(&step.node.inputs);
         let inputs = inputs.map(|(number, text)| (format!("agent{number}Input"), text.clone()));
-        outputs.chain(inputs).collect()
+        let of_loop = self.loop_variables(step).into_iter();
+        let of_loop = of_loop.map(|(name, value)| (name, printed(&value).into()));
+        outputs.chain(inputs).chain(of_loop).collect()
+    }
+
+    /// What a step of a loop had as `round` and as each `previous<N>Output`.
+    pub(crate) fn loop_variables(&self, step: &Step) -> Object {
+        let Some((round, holder)) = step.round().zip(step.path.parent()) else {
+            return Object::new();
+        };
+        // The first round may have failed before its last node.
+        let known = self.sources.get(&step.node.file).map_or(0, Vec::len);
+        let ran = (1..).take_while(|number| self.step(&holder.child(1, *number)).is_some());
+        let previous = (1..=ran.count().max(known)).map(|number| {
+            let before = self.step(&holder.child(round - 1, number));
+            let output = before.map_or("", |it| &it.output);
+            (format!("previous{number}Output"), output.into())
+        });
+        previous.chain([(ROUND.to_owned(), round.into())]).collect()
     }
 
     /// By the number of their nodes in the step's workflow.

@@ -36,9 +36,14 @@ impl Trace {
     /// The same with the templates that ran, whatever has become of the node in `files`.
     pub(crate) fn node_as_run(&self, step: &Step, turn: Turn, files: &Files) -> Result<NodeAsRun> {
         let (mut opening, file) = (self.opening(step, turn), &step.node.file);
-        let (json, numbers) = (workflow_in(files, file), self.numbers(file, files));
+        let numbers = self.numbers(file, files);
+        let json = workflow_in(files, &numbers.list);
         let mut workflow = Part::Root.read(&json);
         take_printed_values(&mut workflow, step);
+        for (name, value) in self.loop_variables(step) {
+            let name = numbers.renumber(name.into());
+            workflow.insert(name.as_str().unwrap_or_default().to_owned(), value);
+        }
 
         let number_now = numbers.now(opening.number);
         let list = match number_now {
@@ -55,7 +60,7 @@ impl Trace {
                         None => _ = workflow.insert(name, Value::from(&*output)),
                     }
                 }
-                opening.number = number;
+                (opening.file, opening.number) = (numbers.list.clone(), number);
                 list
             }
             None => {

@@ -131,7 +131,10 @@ impl Trace {
         move |step| match step.path.number().unwrap_or_default() {
             // Routing is in no workflow.
             0 => true,
-            then => numbers.get(&step.node.file).and_then(|it| it.now(then)) == Some(then),
+            then => {
+                let numbers = numbers.get(&step.node.file);
+                numbers.is_some_and(|it| it.list == step.node.file && it.now(then) == Some(then))
+            }
         }
     }
 
@@ -181,7 +184,10 @@ impl Step {
             .iter()
             .filter(|call| matches!(call.end, Some(CallEnd::Answered | CallEnd::Reused)));
         let mut answers: Vec<_> = answered.map(|call| (call, call.answer.clone())).collect();
-        if let ([(_, answer)], StepState::Changed) = (&mut *answers, &self.state) {
+        if let ([(_, answer)], StepState::Changed) = (&mut *answers, &self.state)
+            // Its model gave the label, and its branch the output.
+            && !self.has_branches()
+        {
             *answer = output();
         }
         let mut known = Vec::new();

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Fix, Trace};
-use crate::app::editor::{nodes, outputs};
+use crate::app::editor::{nodes, outputs, workflow_at};
 use crate::app::setup::json_file::{self, Object};
-use crate::engine::config::{Files, parse_json};
+use crate::engine::config::Files;
 use crate::engine::event::Fingerprint;
-use crate::engine::nodes::{Node, keys};
+use crate::engine::nodes::{ListId, Node, Slot, keys};
 
 const TITLES: [&str; 2] = [keys::TITLE, keys::AGENT_NAME];
 /// Any other text may be an address or a key, which a trace must not hold. Stored traces
@@ -39,6 +39,7 @@ pub(super) struct Source {
 
 impl Source {
     fn of(node: &Value) -> Self {
+        let node = Slot::hollow(node, &Slot::all_in(node));
         let all = node.as_object().into_iter().flatten();
         let all = all.map(|(key, value)| (key.clone(), value.clone()));
         let (fields, rest) = all.partition(|(key, value)| Self::keeps(key, value));
@@ -79,26 +80,30 @@ fn without_output_numbers(fields: Object) -> String {
     json.to_string()
 }
 
-/// A workflow's JSON. Null if its file is gone or broken.
-pub(super) fn workflow_in(files: &Files, file: &str) -> Value {
-    let json = files.get(file).and_then(|text| parse_json(text).ok());
+/// The JSON of the workflow or the nested list at `path`. Null if its file is gone or broken.
+pub(super) fn workflow_in(files: &Files, path: &str) -> Value {
+    let json = workflow_at(files, path).and_then(Result::ok);
     json.unwrap_or_default()
 }
 
 /// From the number that a node had in a run to the one that it has now.
 #[derive(Default)]
-pub(super) struct Numbers(HashMap<usize, usize>);
+pub(super) struct Numbers {
+    /// The path that its list has now.
+    pub list: String,
+    pairs: HashMap<usize, usize>,
+}
 
 impl Numbers {
     pub fn now(&self, then: usize) -> Option<usize> {
-        self.0.get(&then).copied()
+        self.pairs.get(&then).copied()
     }
 
     /// What the output of the run's node `then` is called now.
     pub fn output_name(&self, then: usize) -> String {
         match self.now(then) {
             Some(now) => outputs::name(now),
-            None if self.0.iter().all(|(then, now)| then == now) => outputs::name(then),
+            None if self.pairs.iter().all(|(then, now)| then == now) => outputs::name(then),
             None => outputs::removed_name(then),
         }
     }
@@ -106,14 +111,19 @@ impl Numbers {
     /// Makes the run's templates name the same outputs in the file as it is now.
     pub fn renumber(&self, mut templates: Value) -> Value {
         outputs::rename(&mut templates, &|then| self.output_name(then));
+        if ListId::of_path(&self.list).1.is_loop() {
+            outputs::rename_previous(&mut templates, &|then| self.output_name(then));
+        }
         templates
     }
 
     /// Pairs the nodes that are left and share a key, if both sides have as many with that key.
     fn pair_by(&mut self, then: &[Source], now: &[Source], key: fn(&Source) -> Option<String>) {
-        let taken: HashSet<_> = self.0.values().copied().collect();
+        let taken: HashSet<_> = self.pairs.values().copied().collect();
         let mut groups: HashMap<String, [Vec<usize>; 2]> = HashMap::new();
-        let then = (1..).zip(then).filter(|(at, _)| !self.0.contains_key(at));
+        let then = (1..)
+            .zip(then)
+            .filter(|(at, _)| !self.pairs.contains_key(at));
         let now = (1..).zip(now).filter(|(at, _)| !taken.contains(at));
         for (side, (number, node)) in then.map(|it| (0, it)).chain(now.map(|it| (1, it))) {
             if let Some(key) = key(node) {
@@ -122,14 +132,14 @@ impl Numbers {
         }
         for [then, now] in groups.into_values() {
             if then.len() == now.len() {
-                self.0.extend(then.into_iter().zip(now));
+                self.pairs.extend(then.into_iter().zip(now));
             }
         }
     }
 
     /// Pairs the nodes between two that have been found, if there are still as many.
     fn pair_by_position(&mut self, then: &[Source], now: &[Source]) {
-        let taken: HashSet<_> = self.0.values().copied().collect();
+        let taken: HashSet<_> = self.pairs.values().copied().collect();
         let found = (1..=then.len()).filter_map(|number| Some((number, self.now(number)?)));
         let found: Vec<_> = found.chain([(then.len() + 1, now.len() + 1)]).collect();
         let mut above = (0, 0);
@@ -139,7 +149,7 @@ impl Numbers {
                 let fits = |(old, new): &(usize, usize)| {
                     !taken.contains(new) && then[old - 1].could_become(&now[new - 1])
                 };
-                self.0.extend(between.0.zip(between.1).filter(fits));
+                self.pairs.extend(between.0.zip(between.1).filter(fits));
             }
             above = below;
         }
@@ -167,13 +177,59 @@ impl Trace {
         Some(sources)
     }
 
-    pub(super) fn numbers(&self, file: &str, files: &Files) -> Numbers {
-        let workflow = workflow_in(files, file);
-        let Some((saved, as_run)) = self.sources.get(file).zip(self.sources_as_run(file)) else {
-            return self.numbers_by_title(file, nodes(&workflow));
+    /// For the list that had the path `then`.
+    pub(super) fn numbers(&self, then: &str, files: &Files) -> Numbers {
+        let (file, list) = ListId::of_path(then);
+        let Some((holder, slot)) = list.holder() else {
+            return self.numbers_in(then, then.to_owned(), files);
+        };
+        let outer = self.numbers(&holder.list.path_in(file), files);
+        let Some(number) = outer.now(holder.number) else {
+            let list = then.to_owned();
+            return Numbers {
+                list,
+                ..Numbers::default()
+            };
+        };
+        let holder = ListId::of_path(&outer.list).1.node(number);
+        let slots = holder.get(&workflow_in(files, file)).map(Slot::all_in);
+        // Branches may have been added or removed, so the one with most of its nodes counts.
+        let candidates = slots.into_iter().flatten().map(|other| {
+            let path = holder.inner(other).path_in(file);
+            let same = self.unchanged_in(then, &workflow_in(files, &path));
+            (same, other == slot, path)
+        });
+        let best = candidates
+            .max()
+            .filter(|(same, is_own, _)| *same > 0 || *is_own);
+        let path = best.map_or_else(|| holder.inner(slot).path_in(file), |(.., path)| path);
+        self.numbers_in(then, path, files)
+    }
+
+    /// How many nodes of the run's list `then` are in `workflow`, as they were.
+    fn unchanged_in(&self, then: &str, workflow: &Value) -> usize {
+        let now: Vec<_> = nodes(workflow).iter().map(Source::of).collect();
+        let (mut numbers, saved) = (Numbers::default(), self.sources.get(then));
+        numbers.pair_by(
+            saved.map_or(&[], Vec::as_slice),
+            &now,
+            Source::title_and_content,
+        );
+        numbers.pairs.len()
+    }
+
+    /// Pairs the nodes of the run's list `then` with those at `list` now.
+    fn numbers_in(&self, then: &str, list: String, files: &Files) -> Numbers {
+        let workflow = workflow_in(files, &list);
+        let Some((saved, as_run)) = self.sources.get(then).zip(self.sources_as_run(then)) else {
+            let pairs = self.numbers_by_title(then, nodes(&workflow));
+            return Numbers { list, pairs };
         };
         let now: Vec<_> = nodes(&workflow).iter().map(Source::of).collect();
-        let mut numbers = Numbers::default();
+        let mut numbers = Numbers {
+            list,
+            ..Numbers::default()
+        };
         numbers.pair_by(saved, &now, Source::title_and_content);
         numbers.pair_by(&as_run, &now, Source::title_and_content);
         numbers.pair_by(saved, &now, Source::title);
@@ -183,7 +239,7 @@ impl Trace {
     }
 
     /// For a trace in format 1, which has no sources.
-    fn numbers_by_title(&self, file: &str, now: &[Value]) -> Numbers {
+    fn numbers_by_title(&self, file: &str, now: &[Value]) -> HashMap<usize, usize> {
         let mut by_title: HashMap<String, Vec<usize>> = HashMap::new();
         for (number, json) in (1..).zip(now) {
             let title = Node::parse(number, json).title().to_owned();
@@ -197,6 +253,6 @@ impl Trace {
                 several => several.contains(&then).then_some((then, then)),
             }
         });
-        Numbers(found.collect())
+        found.collect()
     }
 }

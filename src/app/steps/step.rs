@@ -1,8 +1,10 @@
 //! A step in the words of the steps pane.
 
-use crate::app::wording::clipped;
+use crate::engine::event::Route;
 use crate::engine::log::{CallEnd, ModelCall, Shortened, Step, StepState};
+use crate::engine::nodes::{Abilities, ListId};
 use crate::engine::template::Filled;
+use crate::engine::text::clipped;
 
 /// The texts of a step that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,12 +89,39 @@ impl Step {
         (self.shortened != Shortened::default()).then(|| [note, again].concat())
     }
 
-    /// A sentence that says which workflow it chose, and why.
+    /// The name of the workflow or the branch that it chose.
+    pub(crate) fn destination(&self) -> Option<String> {
+        let Route {
+            matched, workflow, ..
+        } = self.route.clone()?;
+        let takes_otherwise = self.has_branches() && self.error().is_none();
+        workflow
+            .or(matched)
+            .or(takes_otherwise.then(|| "Otherwise".to_owned()))
+    }
+
+    pub(super) fn has_branches(&self) -> bool {
+        Abilities::of(&self.node.node_type).contains(Abilities::BRANCHES)
+    }
+
+    /// Its round, if it is a node of a loop.
+    pub(crate) fn round(&self) -> Option<usize> {
+        let (_, list) = ListId::of_path(&self.node.file);
+        self.path.round().filter(|_| list.is_loop())
+    }
+
+    /// A sentence that says which workflow or branch it chose, and why.
     pub fn route_taken(&self) -> Option<String> {
         const LONGEST_KEY: usize = 200;
         let route = self.route.as_ref()?;
         let key = clipped(route.key.trim(), LONGEST_KEY);
+        let has_branches = self.has_branches();
         Some(match (&route.matched, &route.workflow) {
+            (Some(label), _) if has_branches => format!("“{key}” leads to the branch {label}."),
+            (None, _) if has_branches && self.error().is_some() => return None,
+            (None, _) if has_branches => {
+                format!("“{key}” names no single label, so Otherwise runs.")
+            }
             (Some(matched), Some(workflow)) => {
                 format!("“{key}” matches {matched}, which leads to {workflow}.")
             }

@@ -9,7 +9,7 @@ use crate::engine::log::{Step, StepState, Tokens};
 pub struct Row {
     pub path: NodePath,
     pub title: String,
-    /// The workflow that it chose, if it chose one.
+    /// The workflow or the branch that it chose, if it chose one.
     pub route: Option<String>,
     pub state: StepState,
     pub warned: bool,
@@ -27,7 +27,7 @@ impl Trace {
         let row = |step: &Step| Row {
             path: step.path.clone(),
             title: step.node.title.clone(),
-            route: step.route.as_ref().and_then(|route| route.workflow.clone()),
+            route: step.destination(),
             state: step.state.clone(),
             warned: step.error().is_none() && !step.warnings.is_empty(),
             bar: (share(step.began.abs_diff(first)), share(self.time_of(step))),

@@ -2,7 +2,7 @@
 
 use crate::app::playground::{KeptDraft, PlaygroundDraft, VariableKind, read_workflow};
 use crate::engine::config::Files;
-use crate::engine::nodes::Node;
+use crate::engine::nodes::{Node, NodeId};
 use crate::engine::suite::{ColumnRole, Inputs, Sheet};
 
 impl KeptDraft {
@@ -40,20 +40,16 @@ impl PlaygroundDraft {
     }
 }
 
-/// What a check calls each node of a workflow: its title if that is its own, else its number.
+/// What a check calls each node of a workflow: its title if that is its own, else its number. A nested
+/// node has no number of its own, and needs such a title.
 pub(crate) fn step_names(files: &Files, workflow: &str) -> Vec<String> {
-    let (nodes, _) = read_workflow(files, workflow).unwrap_or_default();
-    let titles: Vec<_> = (1..)
-        .zip(&nodes)
-        .map(|(number, it)| Node::parse(number, it).label.title)
-        .collect();
-    let name = |(number, title): (usize, &String)| {
-        let is_own = !title.is_empty() && titles.iter().filter(|it| *it == title).count() == 1;
-        if is_own {
-            title.clone()
-        } else {
-            number.to_string()
-        }
+    let nodes = read_workflow(files, workflow).unwrap_or_default().0.into();
+    let titled = |(id, node): (NodeId, _)| (Node::parse(id.number, node).label.title, id);
+    let titles: Vec<_> = NodeId::all_in(&nodes).into_iter().map(titled).collect();
+    let name = |(title, id): &(String, NodeId)| {
+        let is_own = !title.is_empty() && titles.iter().filter(|it| it.0 == *title).count() == 1;
+        let number = || id.list.holder().is_none().then(|| id.number.to_string());
+        is_own.then(|| title.clone()).or_else(number)
     };
-    (1..).zip(&titles).map(name).collect()
+    titles.iter().filter_map(name).collect()
 }

@@ -293,6 +293,7 @@ fn whole_workflow(
         );
         return Err(Error::config(cause).in_file(file));
     }
+    let file = origin.path();
     let folder = file
         .trim_start_matches(FileKind::Workflow.root())
         .rsplit_once('/')
@@ -345,7 +346,7 @@ fn whole_workflow(
         ..Turn::default()
     };
     Subject::workflow(
-        engine.with_overrides(overrides.node(file, *number, node)),
+        engine.with_overrides(overrides.node(&origin.file, *number, node)),
         turn,
     )
 }

@@ -25,8 +25,8 @@ pub(crate) fn dependencies<'a>(
     // A loop, not recursion, since chains of workflows can be long.
     let mut seen = HashSet::new();
     while let Some(call) = merged.calls.pop() {
-        if seen.insert(profile.workflow_path(&call.folder, &call.name))
-            && let Ok(child) = profile.workflow(&call.folder, &call.name)
+        if seen.insert(call.callee.path(profile))
+            && let Ok(child) = call.callee.load(profile)
         {
             merged.needs(&child.variables.needs);
             child.nodes.iter().for_each(|node| merged.includes(node));

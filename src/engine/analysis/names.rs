@@ -87,11 +87,11 @@ pub(crate) fn preset_file(profile: &Profile, api_type: &ApiType, name: &str) -> 
 /// What the workflows that `caller` runs, at any depth, take their input `number` to name.
 pub(crate) fn input_referents(profile: &Profile, caller: &Node, number: usize) -> Vec<Referent> {
     let calls = |node: &Node| Declaration::of_node(node, profile).calls.into_iter();
-    let passed = calls(caller).map(|call| (call.folder, call.name, number));
+    let passed = calls(caller).map(|call| (call.callee, number));
     let (mut waiting, mut seen) = (Vec::from_iter(passed), HashSet::new());
     let mut referents = Vec::new();
-    while let Some((folder, name, number)) = waiting.pop() {
-        let Ok(workflow) = profile.workflow(&folder, &name) else {
+    while let Some((callee, number)) = waiting.pop() {
+        let Ok(workflow) = callee.load(profile) else {
             continue;
         };
         if !seen.insert((workflow.path.clone(), number)) {
@@ -104,7 +104,7 @@ pub(crate) fn input_referents(profile: &Profile, caller: &Node, number: usize) -
             for call in calls(node) {
                 for (number, input) in (1..).zip(call.inputs.iter()) {
                     if input.as_ref().is_some_and(|it| it.source() == placeholder) {
-                        waiting.push((call.folder.clone(), call.name.clone(), number));
+                        waiting.push((call.callee.clone(), number));
                     }
                 }
             }

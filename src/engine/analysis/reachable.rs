@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::{EntryPoint, Known, Problems, Target, preset_file};
 use crate::engine::config::{FromText, Profile};
 use crate::engine::documents::Settings;
+use crate::engine::list_path::ListPath;
 use crate::engine::llm::Backend;
 use crate::engine::nodes::context::Clamp;
 use crate::engine::nodes::{Declaration, ModelUse, Node, Search, Workflow};
@@ -46,6 +47,8 @@ pub(crate) struct Reachable {
     /// What shows only along a call, such as a reply limit that leaves no room for history.
     pub problems: Problems,
     workspace: OnceCell<Workspace>,
+    /// The paths of workflows and nested lists, with any inputs.
+    visited: HashSet<String>,
     seen: HashSet<Visit>,
     waiting: VecDeque<Visit>,
 }
@@ -65,6 +68,7 @@ impl Reachable {
             searched: BTreeMap::new(),
             workspace: OnceCell::new(),
             problems: Problems::default(),
+            visited: HashSet::new(),
             seen: HashSet::new(),
             waiting: VecDeque::new(),
         };
@@ -155,7 +159,8 @@ impl Reachable {
     }
 
     fn visit(&mut self, path: String, inputs: Vec<Option<String>>) {
-        let (is_first, visit) = (self.files.insert(path.clone()), (path, inputs));
+        self.files.insert(ListPath::of(&path).file.to_owned());
+        let (is_first, visit) = (self.visited.insert(path.clone()), (path, inputs));
         if (is_first || self.seen.len() < MOST_CALLS) && self.seen.insert(visit.clone()) {
             self.waiting.push_back(visit);
         }
@@ -167,12 +172,12 @@ impl Reachable {
         for model in declaration.models() {
             self.add_model(&model, known);
             let warning = crowded_history(&profile, &model, known);
-            let warning = warning.map(|it| it.in_node(&known.workflow.path, &node.label));
+            let warning = warning.map(|it| node.place(it, &known.workflow));
             self.problems.warnings(warning);
         }
         if declaration.access.writes.contains(Shared::OUTSIDE_WORLD) {
             let place = Place {
-                file: Some(known.workflow.path.clone()),
+                file: Some(ListPath::of(&known.workflow.path).file.to_owned()),
                 node: Some(node.label.clone()),
                 ..Place::default()
             };
@@ -198,10 +203,7 @@ impl Reachable {
         for call in declaration.calls {
             let filled = call.inputs.iter().map(|input| known.fill(input.as_ref()?));
             let inputs = filled.map(|input| input.filter(|it| it.len() <= LONGEST_INPUT));
-            self.visit(
-                profile.workflow_path(&call.folder, &call.name),
-                inputs.collect(),
-            );
+            self.visit(call.callee.path(&profile), inputs.collect());
         }
     }
 

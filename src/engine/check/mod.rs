@@ -4,6 +4,7 @@ mod endpoint;
 mod file;
 mod ranges;
 mod references;
+mod variables;
 mod workflow;
 
 use std::collections::HashSet;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Checker;
 use crate::engine::analysis::{Known, preset_file};
 use crate::engine::llm::{Backend, preset_warnings};
-use crate::engine::nodes::{Declaration, EndpointUse, ModelUse, Node, WorkflowCall};
+use crate::engine::nodes::{Callee, Declaration, EndpointUse, ModelUse, Node, WorkflowCall};
 use crate::engine::{Error, ErrorKind};
 
 impl Checker<'_> {
@@ -24,7 +24,8 @@ impl Checker<'_> {
 
         let calls = declaration.calls.iter();
         let mut errors = Vec::from_iter(calls.filter_map(|call| self.check_call(call)));
-        let mut warnings = Vec::new();
+        errors.extend(declaration.errors.iter().cloned());
+        let mut warnings = declaration.warnings.clone();
         for model in declaration.models() {
             let found = self.check_model(&model, known);
             let Some(file) = &model.settings else {
@@ -44,12 +45,14 @@ impl Checker<'_> {
 
     /// The error for a workflow that is missing. One that exists is checked in its turn.
     fn check_call(&mut self, call: &WorkflowCall) -> Option<Error> {
-        match self.profile.workflow(&call.folder, &call.name) {
+        match call.callee.load(&self.profile) {
+            // It is checked with the node that holds it.
+            Ok(_) if matches!(call.callee, Callee::Nested(_)) => None,
             Err(error) if matches!(error.kind(), ErrorKind::Missing { .. }) => {
                 Some(call.key.into_iter().fold(error, Error::in_field))
             }
             _ => {
-                self.queue(self.profile.workflow_path(&call.folder, &call.name));
+                self.queue(call.callee.path(&self.profile));
                 None
             }
         }

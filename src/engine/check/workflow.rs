@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::Checker;
 use super::ranges::out_of_range;
+use super::variables::Visible;
+use crate::engine::Error;
 use crate::engine::analysis::Known;
-use crate::engine::config::fields::{FieldRole, Mention, Mentioned};
+use crate::engine::config::fields::{Mention, Mentioned};
 use crate::engine::config::{FromText, suggest};
 use crate::engine::nodes::{Node, Workflow, keys};
-use crate::engine::variables::{self, CATEGORY_VARIABLES, agent_number};
-use crate::engine::{Error, ErrorKind, Position};
+use crate::engine::variables::{self, CATEGORY_VARIABLES};
 
 impl Checker<'_> {
     pub(super) fn check_workflow(&mut self, path: &str) {
@@ -18,28 +19,35 @@ impl Checker<'_> {
             Err(error) => return self.problems.errors([error]),
         };
         let names = self.variable_names(&workflow);
+        self.check_list(&workflow, &Visible::at_top(&names));
+    }
+
+    fn check_list(&mut self, workflow: &Rc<Workflow>, visible: &Visible) {
         let known = Known::new(workflow.clone(), self.profile.user.clone(), Vec::new());
         for node in &workflow.nodes {
             let (missing, refused) = self.check_references(node, &known);
             let mut warnings = unknown_keys(node);
-            warnings.extend(responder_warning(node, &workflow));
+            warnings.extend(responder_warning(node, workflow));
             warnings.extend(refused);
             let fields = node.node_type.into_iter().flat_map(|it| it.fields());
             let role = |key: &str| node.role(key);
-            warnings.extend(out_of_range(fields, &role, node.json(), Some(&workflow)));
+            warnings.extend(out_of_range(fields, &role, node.json(), Some(workflow)));
             let mentions = || node.mentions.iter();
-            warnings.extend(mentions().filter_map(|it| number_warning(it, &workflow)));
-            warnings.extend(mentions().flat_map(|it| variable_warnings(it, node, &names)));
+            warnings.extend(mentions().filter_map(|it| number_warning(it, workflow)));
+            warnings.extend(mentions().flat_map(|it| visible.warnings(it, node)));
 
             // What is wrong inside another file is listed there.
             let in_node = |error: Error| {
                 let is_own = error.place().file.is_none();
-                is_own.then(|| error.in_node(path, &node.label))
+                is_own.then(|| node.place(error, workflow))
             };
             let errors = node.errors.iter().cloned().chain(missing);
             self.problems.errors(errors.filter_map(in_node));
             self.problems
                 .warnings(warnings.into_iter().filter_map(in_node));
+            for (slot, list) in node.lists() {
+                self.check_list(list, &visible.inside(node, slot));
+            }
         }
     }
 
@@ -92,41 +100,10 @@ fn number_warning(mention: &Mention, workflow: &Rc<Workflow>) -> Option<Error> {
     is_wrong.then(|| Error::config(cause).in_field(mention.field))
 }
 
-fn variable_warnings(mention: &Mention, node: &Node, known: &[String]) -> Vec<Error> {
-    let is_for_child = node.role(mention.field) == Some(FieldRole::ChildTemplates);
-    let (Mentioned::Template(template), false) = (&mention.of, is_for_child) else {
-        return Vec::new();
-    };
-    let warnings = template.variables().into_iter().filter_map(|variable| {
-        let name = &variable.name;
-        let cause = match agent_number(name, "Output") {
-            _ if known.contains(name) || agent_number(name, "Input").is_some() => return None,
-            Some(number) if number < node.label.number => return None,
-            Some(number) => {
-                format!("{name} has no value here: node {number} does not come before this one.")
-            }
-            None => {
-                let outputs: Vec<_> = (1..node.label.number.min(100))
-                    .map(|n| format!("agent{n}Output"))
-                    .collect();
-                let candidates = known.iter().chain(&outputs).map(String::as_str);
-                format!(
-                    "there is no variable named \"{name}\".{}",
-                    did_you_mean(name, candidates)
-                )
-            }
-        };
-        let position = Position::of(template.source(), variable.range.start);
-        Some(
-            Error::new(ErrorKind::Template, cause)
-                .at(position)
-                .in_field(mention.field),
-        )
-    });
-    warnings.collect()
-}
-
-fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn did_you_mean<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> String {
     suggest(name, candidates).map_or_else(String::new, |similar| {
         format!(" Did you mean \"{similar}\"?")
     })

@@ -24,8 +24,16 @@ pub(crate) struct Overlay {
 #[derive(Clone, Debug)]
 pub(crate) enum Patch {
     Nodes(Vec<Object>),
-    Node { number: usize, fields: Object },
-    Variable { name: String, value: Value },
+    /// `list` is the JSON pointer of a nested list, or empty.
+    Node {
+        list: String,
+        number: usize,
+        fields: Object,
+    },
+    Variable {
+        name: String,
+        value: Value,
+    },
     Endpoint(Object),
     Preset(Object),
 }
@@ -80,8 +88,12 @@ impl Patch {
     fn apply(&self, file: &mut Object) -> Result<()> {
         match self {
             Self::Nodes(nodes) => _ = file.insert(NODES.to_owned(), nodes.clone().into()),
-            Self::Node { number, fields } => {
-                let node = node_in(file, *number).ok_or_else(|| {
+            Self::Node {
+                list,
+                number,
+                fields,
+            } => {
+                let node = node_in(file, list, *number).ok_or_else(|| {
                     Error::config(format!("there is no node {number} to override."))
                 })?;
                 set_fields(node, fields);
@@ -100,8 +112,8 @@ impl Patch {
     }
 }
 
-fn node_in(workflow: &mut Object, number: usize) -> Option<&mut Object> {
-    let nodes = workflow.get_mut(NODES)?;
+fn node_in<'a>(workflow: &'a mut Object, list: &str, number: usize) -> Option<&'a mut Object> {
+    let nodes = workflow.get_mut(NODES)?.pointer_mut(list)?;
     nodes.get_mut(number.checked_sub(1)?)?.as_object_mut()
 }
 

@@ -17,6 +17,8 @@ pub enum FieldRole {
     },
     /// Templates that are filled in inside those workflows, and may use their variables.
     ChildTemplates,
+    /// It holds nodes, which run as a child workflow that is written in place.
+    Nodes,
     /// It names an endpoint that is to give embeddings, not text.
     Embeddings,
     /// The path of a workspace file that the node writes.

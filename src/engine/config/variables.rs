@@ -9,9 +9,10 @@ use crate::engine::Result;
 use crate::engine::template::{Template, Variable};
 
 /// The custom variables of a workflow, or those of a user.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Variables {
-    values: IndexMap<String, Variable>,
+    /// Shared with the workflow's nested lists.
+    values: Rc<IndexMap<String, Variable>>,
     /// What all of them name.
     pub needs: Needs,
     /// Those that name outputs, with the numbers of these.
@@ -31,7 +32,7 @@ impl Variables {
             (!outputs.is_empty()).then(|| (name.clone(), outputs))
         });
         Self {
-            values: values.collect(),
+            values: Rc::new(values.collect()),
             with_outputs: with_outputs.collect(),
             needs: Needs::of_values(object.values()),
         }

@@ -23,7 +23,8 @@ pub struct NodeInfo {
     pub title: String,
     /// The name of its type.
     pub node_type: String,
-    /// The path of its workflow's file.
+    /// The path of its workflow's file. For a node inside another, `#` and the JSON pointer of its
+    /// list follow, as in `Router.json#/0/branches/1/nodes`.
     pub file: String,
     /// Whether its output is that of its workflow.
     pub responder: bool,
@@ -84,15 +85,15 @@ impl SentRequest {
     }
 }
 
-/// A choice among workflows.
+/// A choice among workflows, or among the branches of a Choose node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Route {
     /// The text that decided: the categorizer's output, or the filled-in key.
     pub key: String,
-    /// The category or entry that it matched, if any.
+    /// The category, entry or label that it matched, if any.
     pub matched: Option<String>,
-    /// The workflow that runs; none if default content is given instead.
+    /// The workflow that runs; none for a branch, and if default content is given instead.
     pub workflow: Option<String>,
 }
 

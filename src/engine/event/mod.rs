@@ -112,7 +112,7 @@ pub enum RunEventKind {
         /// The turn's replay has the answer, and nothing is sent.
         reused: bool,
     },
-    /// The node chose among workflows.
+    /// The node chose among workflows or branches.
     Routed(Route),
     /// The node wrote a workspace file. A dry run has no such event.
     #[cfg_attr(test, ts(skip))]

@@ -48,6 +48,11 @@ impl NodePath {
         self.0.last().map(|segment| segment.number)
     }
 
+    /// Which of the workflows that its parent ran it is in, counted from 1.
+    pub(crate) fn round(&self) -> Option<usize> {
+        self.0.last().map(|segment| segment.round)
+    }
+
     /// 1 for a node at the top.
     pub fn depth(&self) -> usize {
         self.0.len()

@@ -55,5 +55,6 @@ pub(crate) use providers::{Accepted, THINKING_MODE};
 pub use request::{Options, Request};
 pub(crate) use slots::Slots;
 pub use structured::forced_tool_instructions;
+pub(crate) use structured::takes_schema;
 pub use timer::within;
 pub use types::{Finish, Piece, Prompt, Reply, Tools, Usage};

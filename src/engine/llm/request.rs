@@ -58,17 +58,18 @@ impl Request {
         prompt: Prompt,
         options: &Options,
     ) -> Result<Self> {
-        Self::build_cacheable(profile, backend, prompt, options, None)
+        Self::build_cacheable(profile, backend, prompt, options, None, None)
     }
 
     /// `stable` is how many of the messages the next turn will repeat. A server that caches only
-    /// what is marked gets a mark after them.
+    /// what is marked gets a mark after them. `own_schema` counts if the options name none.
     pub(crate) fn build_cacheable(
         profile: &Profile,
         backend: &Backend,
         mut prompt: Prompt,
         options: &Options,
         stable: Option<usize>,
+        own_schema: Option<Value>,
     ) -> Result<Self> {
         let endpoint = &backend.endpoint;
         let mut warnings = Vec::new();
@@ -84,7 +85,8 @@ impl Request {
         let forcing = tools.and_then(|tools| structured::forcing(backend, tools));
         let forced_by = |way| tools.filter(|_| forcing == Some(way));
         let (spelled, asked) = (forced_by(Forcing::Schema), forced_by(Forcing::Instruction));
-        let schema = structured::schema(profile, backend, options.schema_file, spelled)?;
+        let schema =
+            structured::schema(profile, backend, options.schema_file, spelled)?.or(own_schema);
         let (schema, described) = structured::enforced_or_described(backend, schema, &mut warnings);
         if let Prompt::Chat { messages } = &mut prompt {
             let instructions = [

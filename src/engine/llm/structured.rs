@@ -97,7 +97,7 @@ pub(super) fn forcing(backend: &Backend, tools: &Tools) -> Option<Forcing> {
     })
 }
 
-fn takes_schema(backend: &Backend) -> bool {
+pub(crate) fn takes_schema(backend: &Backend) -> bool {
     Style::of(backend).is_some()
 }
 

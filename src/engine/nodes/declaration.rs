@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::references::{ModelUse, WorkflowCall};
+use super::references::{Callee, ModelUse, WorkflowCall};
 use super::{Access, Node, Uses};
-use crate::engine::Result;
 use crate::engine::config::fields::Mentioned;
 use crate::engine::config::{Needs, Profile};
 use crate::engine::state::Shared;
 use crate::engine::template::Template;
+use crate::engine::{Error, Result};
 
 /// What a node reads, writes, runs and contacts.
 ///
@@ -31,6 +31,11 @@ pub struct Declaration<'a> {
     pub(crate) searches: Vec<Search>,
     /// Whether it fills in templates from outside its fields, which may name any variable.
     pub(crate) has_other_templates: bool,
+    /// Whether it takes messages of the conversation without a variable that names them.
+    pub(crate) reads_messages: bool,
+    /// Mistakes in its fields that fail only some runs, or none.
+    pub(crate) errors: Vec<Error>,
+    pub(crate) warnings: Vec<Error>,
     own_models: Vec<ModelUse>,
 }
 
@@ -60,6 +65,9 @@ impl<'a> Declaration<'a> {
             read_paths: Vec::new(),
             searches: Vec::new(),
             has_other_templates: false,
+            reads_messages: false,
+            errors: Vec::new(),
+            warnings: Vec::new(),
             own_models: Vec::new(),
         };
         declaration.includes(node);
@@ -84,7 +92,9 @@ impl<'a> Declaration<'a> {
 
     /// The node may run this workflow. An empty `folder` is the user's.
     pub fn runs(&mut self, folder: &str, name: &str) {
-        self.calls.push(WorkflowCall::new(folder, name));
+        let (folder, name) = (folder.to_owned(), name.to_owned());
+        self.calls
+            .push(WorkflowCall::new(Callee::Named { folder, name }));
     }
 
     /// The node may send a request to this address, which may hold `{name}` placeholders.
@@ -113,6 +123,8 @@ impl<'a> Declaration<'a> {
         if let Ok(behaviour) = node.behaviour() {
             behaviour.declare(self);
         }
+        let nested = node.lists().map(|(_, list)| Callee::Nested(list.clone()));
+        self.calls.extend(nested.map(WorkflowCall::new));
         WorkflowCall::attribute(&mut self.calls[earlier_calls..], node);
     }
 

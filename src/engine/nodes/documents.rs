@@ -4,7 +4,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::declaration::Search;
-use super::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
+use super::{Abilities, Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::config::fields::{FieldKind, FieldRole, fields, key};
 use crate::engine::config::{Early, FileKind};
 use crate::engine::conversation::Role;
@@ -21,7 +21,8 @@ pub const DOCUMENT_SEARCH: NodeType = NodeType::new::<DocumentSearch>(
     "DocumentSearch",
     "Gives the passages of a folder of documents that best match a question.",
 )
-.called("Search documents", Purpose::Documents);
+.called("Search documents", Purpose::Documents)
+.with(Abilities::NOT_IN_WILMER);
 
 fields! {
     pub struct DocumentSearch {

@@ -15,3 +15,14 @@ pub(crate) const SYSTEM_PROMPT: &str = "systemPrompt";
 pub(crate) const PROMPT: &str = "prompt";
 pub(crate) const CONTENT: &str = "content";
 pub(crate) const WORKFLOW: &str = "workflowName";
+/// The keys that hold nodes, in the types that have such a key.
+pub(crate) const LISTS: [&str; 3] = [NODES, BRANCHES, OTHERWISE];
+pub(crate) const NODES: &str = "nodes";
+pub(crate) const BRANCHES: &str = "branches";
+pub(crate) const LABEL: &str = "label";
+pub(crate) const WHEN: &str = "when";
+pub(crate) const OTHERWISE: &str = "otherwise";
+/// Its template sees the outputs of the node's own list, and not those of the list that the node is in.
+pub(crate) const UNTIL: &str = "until";
+pub(crate) const IS: &str = "is";
+pub(crate) const MAX_ROUNDS: &str = "maxRounds";

@@ -10,6 +10,7 @@ pub(crate) mod keys;
 mod lock;
 mod logic;
 mod memory;
+mod nested;
 mod node;
 mod node_type;
 mod pieces;
@@ -30,11 +31,12 @@ pub use context::NodeContext;
 pub use declaration::Declaration;
 pub(crate) use declaration::Search;
 pub use memory::{CompactorSettings, PassSettings};
+pub(crate) use nested::{ListId, NodeId, Slot};
 pub use node::{Common, Node, VariableSettings};
 pub(crate) use node_type::Abilities;
 pub use node_type::NodeType;
 pub(crate) use purpose::Purpose;
-pub(crate) use references::{FieldText, ModelUse, WorkflowCall};
+pub(crate) use references::{Callee, FieldText, ModelUse, WorkflowCall, inputs_of};
 pub(crate) use standard::STANDARD;
 pub use subworkflow::PromptOverrides;
 pub use uses::{EndpointUse, Uses};
@@ -48,6 +50,8 @@ use super::template::Template;
 /// The built-in node types, in the order of the reference.
 pub const NODE_TYPES: &[NodeType] = &[
     standard::STANDARD,
+    nested::CHOOSE,
+    nested::REPEAT,
     subworkflow::CUSTOM_WORKFLOW,
     subworkflow::CONDITIONAL_CUSTOM_WORKFLOW,
     lock::WORKFLOW_LOCK,

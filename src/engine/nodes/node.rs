@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
+use super::nested::NestedList;
 use super::node_type::unknown_type;
-use super::{Behaviour, NodeType, keys};
+use super::{Abilities, Behaviour, NodeType, Slot, Workflow, keys};
 use crate::engine::config::fields::{FieldRole, Mention, Reader, Referent, fields, key};
 use crate::engine::config::{Early, Needs};
 use crate::engine::template::Syntax;
@@ -92,6 +93,10 @@ pub struct Node {
     pub keys: Vec<String>,
     /// With any of these, a run that reaches the node fails.
     pub errors: Vec<Error>,
+    /// The workflow that it is in parses these.
+    pub(super) lists: Vec<NestedList>,
+    /// The way to its list in words, if another node holds it.
+    pub(super) holders: Rc<str>,
     json: Value,
     behaviour: Option<Box<dyn Behaviour>>,
 }
@@ -107,6 +112,11 @@ impl Node {
         json: &Value,
         registered: &[&'static NodeType],
     ) -> Self {
+        let node_type = NodeType::of(json, registered);
+        let abilities = node_type
+            .as_ref()
+            .map_or(Abilities::empty(), |it| it.abilities);
+        let json = Slot::hollow(json, &Slot::all_with(abilities, json));
         let empty = Map::new();
         let object = json.as_object().unwrap_or(&empty);
         let mut reader = Reader::new(object, Syntax::Plain);
@@ -114,9 +124,7 @@ impl Node {
         if common.jinja2 {
             reader.syntax = Syntax::Jinja;
         }
-        let node_type = NodeType::of(json, registered)
-            .map_err(|error| reader.errors.push(error))
-            .ok();
+        let node_type = node_type.map_err(|error| reader.errors.push(error)).ok();
         let title = [&common.title, &common.agent_name]
             .into_iter()
             .find(|t| !t.is_empty());
@@ -128,11 +136,13 @@ impl Node {
             node_type,
             behaviour: node_type.map(|node_type| (node_type.read)(&mut reader)),
             variable_settings: Rc::new(reader.read()),
-            needs: Needs::of_values([json]),
+            needs: needs_of(object, abilities),
             keys: object.keys().cloned().collect(),
             mentions: reader.mentions,
             errors: reader.errors,
-            json: json.clone(),
+            lists: Vec::new(),
+            holders: Rc::default(),
+            json,
             common,
         }
     }
@@ -162,7 +172,31 @@ impl Node {
         self.keys.iter().any(|known| known == key)
     }
 
-    /// The node as its file has it.
+    pub(crate) fn abilities(&self) -> Abilities {
+        self.node_type.map_or(Abilities::empty(), |it| it.abilities)
+    }
+
+    /// The places for lists that it has, filled or not.
+    pub(crate) fn slots(&self) -> Vec<Slot> {
+        Slot::all_with(self.abilities(), &self.json)
+    }
+
+    /// The lists that it holds, without empty ones.
+    pub(crate) fn lists(&self) -> impl Iterator<Item = (Slot, &Rc<Workflow>)> {
+        self.lists.iter().map(|list| (list.slot, &list.workflow))
+    }
+
+    pub(crate) fn list(&self, slot: Slot) -> Option<&Rc<Workflow>> {
+        let found = self.lists().find(|(known, _)| *known == slot);
+        found.map(|(_, workflow)| workflow)
+    }
+
+    /// Names this node of `workflow` as the place of `error`, or as a caller.
+    pub(crate) fn place(&self, error: Error, workflow: &Workflow) -> Error {
+        error.in_nested_node(&workflow.path, &self.holders, &self.label)
+    }
+
+    /// The node as its file has it, with null in place of each node that it holds.
     pub(crate) fn json(&self) -> &Value {
         &self.json
     }
@@ -198,4 +232,13 @@ impl Node {
             (error, _) => Err(error.cloned().unwrap_or_else(|| unknown_type("", None))),
         }
     }
+}
+
+fn needs_of(object: &Map<String, Value>, abilities: Abilities) -> Needs {
+    let mut needs = Needs::of_values(object.values());
+    if abilities.contains(Abilities::REPEATS) {
+        let outer = object.iter().filter(|(key, _)| *key != keys::UNTIL);
+        needs.outputs = Needs::of_values(outer.map(|(_, value)| value)).outputs;
+    }
+    needs
 }

@@ -30,6 +30,12 @@ bitflags::bitflags! {
         const ALWAYS_RUNS = 1 << 1;
         /// It turns the conversation's images into text, so later requests need not carry them.
         const DESCRIBES_IMAGES = 1 << 2;
+        /// It holds branches, and runs one of them.
+        const BRANCHES = 1 << 3;
+        /// It holds nodes, and runs them in rounds.
+        const REPEATS = 1 << 4;
+        /// WilmerAI has no such type.
+        const NOT_IN_WILMER = 1 << 5;
     }
 }
 
@@ -51,7 +57,7 @@ pub struct NodeType {
     label: &'static str,
     purpose: Option<Purpose>,
     own_fields: FieldGroup,
-    abilities: Abilities,
+    pub(crate) abilities: Abilities,
     pub(super) read: fn(&mut Reader) -> Box<dyn Behaviour>,
 }
 

@@ -2,27 +2,49 @@
 
 use std::rc::Rc;
 
-use super::{EndpointUse, Node};
-use crate::engine::config::FileKind;
+use super::{EndpointUse, Node, Workflow};
+use crate::engine::Result;
 use crate::engine::config::fields::{Field, FieldRole, Mention, Mentioned, Referent};
+use crate::engine::config::{FileKind, Profile};
 use crate::engine::template::{Template, python};
 
 /// A workflow that a node may run.
 pub(crate) struct WorkflowCall {
-    /// Empty for the user's folder.
-    pub folder: String,
-    pub name: String,
+    pub callee: Callee,
     /// The key of the field that names it. None if the user's settings do.
     pub key: Option<&'static str>,
     /// A template for each of its inputs, or None for one that the node computes.
     pub inputs: Rc<[Option<Template>]>,
 }
 
+#[derive(Clone)]
+pub(crate) enum Callee {
+    /// An empty `folder` is the user's.
+    Named { folder: String, name: String },
+    /// A list that the node holds.
+    Nested(Rc<Workflow>),
+}
+
+impl Callee {
+    pub fn path(&self, profile: &Profile) -> String {
+        match self {
+            Self::Named { folder, name } => profile.workflow_path(folder, name),
+            Self::Nested(list) => list.path.clone(),
+        }
+    }
+
+    pub fn load(&self, profile: &Profile) -> Result<Rc<Workflow>> {
+        match self {
+            Self::Named { folder, name } => profile.workflow(folder, name),
+            Self::Nested(list) => Ok(list.clone()),
+        }
+    }
+}
+
 impl WorkflowCall {
-    pub(super) fn new(folder: &str, name: &str) -> Self {
+    pub(super) fn new(callee: Callee) -> Self {
         Self {
-            folder: folder.to_owned(),
-            name: name.to_owned(),
+            callee,
             key: None,
             inputs: Rc::default(),
         }
@@ -43,7 +65,8 @@ impl WorkflowCall {
     }
 }
 
-fn inputs_of(node: &Node) -> Rc<[Option<Template>]> {
+/// A template for each input that `node` passes on, or None for one that it computes.
+pub(crate) fn inputs_of(node: &Node) -> Rc<[Option<Template>]> {
     let Some((key, first)) = node.node_type.and_then(|it| it.inputs_field()) else {
         return Rc::default();
     };

@@ -114,7 +114,8 @@ impl NodeRun {
         let client = &self.run().runtime.client;
         client.restore_signatures(backend, &mut draft.sent);
         let (profile, stable) = (self.profile(), draft.stable_messages);
-        let request = Request::build_cacheable(profile, backend, draft.sent, &options, stable)?;
+        let request =
+            Request::build_cacheable(profile, backend, draft.sent, &options, stable, draft.schema)?;
         let sent = SentRequest {
             endpoint: backend.name.clone(),
             model: request.model.clone(),

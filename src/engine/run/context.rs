@@ -105,7 +105,7 @@ impl RunContext {
             return Ok(());
         }
         let cause = format!(
-            "this turn has run the limit of {limit} nodes. Look for workflows that call each other."
+            "this turn has run the limit of {limit} nodes. Look for workflows that call each other, or lower the maxRounds of a loop."
         );
         Err(Error::new(ErrorKind::Limit, cause))
     }

@@ -10,7 +10,7 @@ use crate::engine::documents::Collection;
 use crate::engine::event::{FileChange, Fingerprint, RunEventKind, SavedFile};
 use crate::engine::llm::{Priority, Reply};
 use crate::engine::memory::Embedding;
-use crate::engine::nodes::context::{EffectContext, NodeContext, WorkflowContext};
+use crate::engine::nodes::context::{EffectContext, NodeContext, STAND_IN_START, WorkflowContext};
 use crate::engine::pacer::Pacer;
 use crate::engine::services::Script;
 use crate::engine::state::Workspace;
@@ -88,7 +88,7 @@ impl EffectContext for NodeRun {
     }
 
     fn stand_in(&self) -> String {
-        format!("[output of {}]", self.node().label)
+        format!("{STAND_IN_START}{}]", self.node().label)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::engine::event::NodePath;
 use crate::engine::nodes::{Node, PromptOverrides, Workflow};
 use crate::engine::state::{LockGuard, Shared};
 use crate::engine::template::{Literals, Scope, Variable};
-use crate::engine::variables::agent_number;
+use crate::engine::variables::{ROUND, agent_number, previous_number};
 
 /// The arguments of one run of a workflow.
 #[derive(Clone)]
@@ -26,6 +26,8 @@ pub(super) struct Invocation {
     /// The stamps that the calling node sees, which all nodes here see too.
     pub stamps: Option<StampStyle>,
     pub inputs: Vec<Arc<str>>,
+    /// In a loop, the output of each node in the round before.
+    pub previous: Option<Vec<Arc<str>>>,
     /// These win over all other variables.
     pub extra_variables: Vec<(&'static str, Variable)>,
     /// With the scope of the calling node, whose templates they are.
@@ -46,6 +48,7 @@ impl Invocation {
             messages: Rc::new(RefCell::new(messages.into())),
             stamps: None,
             inputs: Vec::new(),
+            previous: None,
             extra_variables: Vec::new(),
             overrides: None,
             silent: false,
@@ -110,6 +113,16 @@ impl Frame {
     pub fn input(&self, name: &str) -> Option<Variable> {
         let input = self.invocation.inputs.get(agent_index(name, "Input")?)?;
         Some(Variable::Text(input.clone()))
+    }
+
+    /// The value of `name` if that is a variable of the loop that this is a round of.
+    pub fn of_loop(&self, name: &str) -> Option<Variable> {
+        let previous = self.invocation.previous.as_ref()?;
+        if name == ROUND {
+            return Some(Variable::Json(Rc::new(self.invocation.round.into())));
+        }
+        let output = previous.get(previous_number(name)? - 1)?;
+        Some(Variable::Text(output.clone()))
     }
 
     /// The variables of a suite's row, if `name` is among them.

@@ -14,8 +14,10 @@ use crate::engine::config::Profile;
 use crate::engine::conversation::{Conversation, StampStyle, Stamps};
 use crate::engine::event::{NodeInfo, NodePath, RunEventKind};
 use crate::engine::memory::{Claim, Discussion};
-use crate::engine::nodes::context::{Child, HistoryView, NodeContext, Recipient, WorkflowContext};
-use crate::engine::nodes::{Node, Workflow};
+use crate::engine::nodes::context::{
+    Child, HistoryView, NodeContext, Recipient, Round, RoundEnd, WorkflowContext,
+};
+use crate::engine::nodes::{Node, Workflow, keys};
 use crate::engine::services::PermissionDenied;
 use crate::engine::template::{Composed, Scope, Template};
 use crate::engine::{Error, ErrorKind, Host, Result};
@@ -85,7 +87,7 @@ impl NodeRun {
 
     /// Emits the end of a node that gave no output, and returns the error with its place.
     fn report(&self, error: Error) -> Error {
-        let error = error.in_node(&self.frame.workflow.path, &self.node().label);
+        let error = self.node().place(error, &self.frame.workflow);
         if *error.kind() == ErrorKind::Locked && self.run().has_replied() {
             self.warn(error.to_string());
             let (output, given) = (Arc::default(), false);
@@ -133,12 +135,31 @@ impl NodeRun {
 
     /// The variables for a text that goes to no model.
     fn scope(&self) -> Rc<NodeScope> {
+        self.scope_at(self.frame.clone(), self.index)
+    }
+
+    /// The same with the outputs, inputs and custom variables that the node at `index` of `frame` sees.
+    fn scope_at(&self, frame: Rc<Frame>, index: usize) -> Rc<NodeScope> {
         let history = HistoryView {
             conversation: self.conversation(),
             settings: self.node().variable_settings.clone(),
             recipient: Recipient::default(),
         };
-        NodeScope::new(self.frame.clone(), self.index, history)
+        NodeScope::new(frame, index, history)
+    }
+
+    /// For the next workflow that this node runs, silently.
+    fn next_invocation(&self, inputs: Vec<Arc<str>>) -> Invocation {
+        self.rounds.set(self.rounds.get() + 1);
+        Invocation {
+            claimed: self.claimed(),
+            stamps: self.stamp_style(),
+            inputs,
+            ..self
+                .frame
+                .invocation
+                .child(self.path.clone(), self.rounds.get())
+        }
     }
 }
 
@@ -224,17 +245,10 @@ impl WorkflowContext for NodeRun {
         workflow: Rc<Workflow>,
         child: Child,
     ) -> LocalBoxFuture<'_, Result<String>> {
-        self.rounds.set(self.rounds.get() + 1);
         let mut invocation = Invocation {
-            claimed: self.claimed(),
-            stamps: self.stamp_style(),
-            inputs: child.inputs,
             overrides: Some((child.overrides, self.scope())),
             silent: !(child.may_reply && self.replies()),
-            ..self
-                .frame
-                .invocation
-                .child(self.path.clone(), self.rounds.get())
+            ..self.next_invocation(child.inputs)
         };
         if let Some(messages) = child.messages {
             invocation.messages = Invocation::top(messages).messages;
@@ -243,5 +257,24 @@ impl WorkflowContext for NodeRun {
             invocation.rebuilds = self.frame.invocation.rebuilds;
         }
         schedule::run_workflow(&self.frame.run, workflow, invocation)
+    }
+
+    fn run_round<'a>(
+        &'a self,
+        workflow: Rc<Workflow>,
+        round: Round<'a>,
+    ) -> LocalBoxFuture<'a, Result<RoundEnd>> {
+        let invocation = Invocation {
+            previous: Some(round.previous),
+            ..self.next_invocation(round.inputs)
+        };
+        let frame = Rc::new(Frame::new(&self.frame.run, workflow, invocation));
+        Box::pin(async move {
+            let outputs = schedule::run_all(&frame).await?;
+            let after_last = self.scope_at(frame, outputs.len());
+            let until = round.until.map(|until| after_last.fill(until)).transpose();
+            let until = until.map_err(|error| error.in_field(keys::UNTIL))?;
+            Ok((outputs, until.map(|filled| filled.text)))
+        })
     }
 }

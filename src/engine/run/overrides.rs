@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::engine::config::{FileKind, Overlay, Patch};
 use crate::engine::event::NodePath;
+use crate::engine::list_path::ListPath;
 
 /// Changes to nodes, variables, endpoints and presets, for `Engine::with_overrides`.
 ///
@@ -31,14 +32,24 @@ pub struct Overrides {
 
 impl Overrides {
     /// Sets fields of the node `number`, counted from 1, wherever its workflow runs. Null removes one.
+    ///
+    /// For a node inside another, `workflow` is the [`file`](crate::engine::event::NodeInfo::file) that its events give.
     pub fn node(
         self,
         workflow: &str,
         number: usize,
         fields: impl IntoIterator<Item = (impl Into<String>, impl Into<Value>)>,
     ) -> Self {
-        let fields = object(fields);
-        self.patch(workflow, Patch::Node { number, fields })
+        let ListPath { file, pointer } = ListPath::of(workflow);
+        let (list, fields) = (pointer.to_owned(), object(fields));
+        self.patch(
+            file,
+            Patch::Node {
+                list,
+                number,
+                fields,
+            },
+        )
     }
 
     /// Replaces all the nodes of a workflow, which need not have a file.

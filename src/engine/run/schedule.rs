@@ -1,7 +1,9 @@
 //! Runs a workflow's nodes concurrently where the result is the same as that of running them in order.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use futures::stream::FuturesUnordered;
@@ -33,7 +35,7 @@ pub(super) fn run_workflow(
         let Workflow {
             nodes, responder, ..
         } = &*frame.workflow;
-        run_before_responder(&frame).await?;
+        run_overlapped(&frame, *responder).await?;
         let output = NodeRun::execute(&frame, *responder).await?;
         for index in responder + 1..nodes.len() {
             match NodeRun::execute(&frame, index).await {
@@ -46,6 +48,18 @@ pub(super) fn run_workflow(
         Ok(output.to_string())
     }
     .boxed_local()
+}
+
+/// Returns the output of every node. Any failure fails it, since a loop needs its whole round.
+pub(super) async fn run_all(frame: &Rc<Frame>) -> Result<Vec<Arc<str>>> {
+    check_depth(frame)?;
+    run_overlapped(frame, frame.outputs.len()).await?;
+    Ok(frame
+        .outputs
+        .iter()
+        .filter_map(OnceCell::get)
+        .cloned()
+        .collect())
 }
 
 fn stops_callers(error: &Error) -> bool {
@@ -88,15 +102,16 @@ pub(super) fn frame_dependencies<'a>(
     declaration
 }
 
-/// The first failure cancels the other nodes, except earlier ones with lasting side effects.
-async fn run_before_responder(frame: &Rc<Frame>) -> Result<()> {
+/// Runs the first `count` nodes. The first failure cancels the others, except earlier ones with
+/// lasting side effects.
+async fn run_overlapped(frame: &Rc<Frame>, count: usize) -> Result<()> {
     let (workflow, profile) = (&frame.workflow, &frame.run.profile);
     let look_ahead = if profile.user.sequential_nodes {
         1
     } else {
         LOOK_AHEAD
     };
-    let nodes = workflow.nodes.iter().take(workflow.responder);
+    let nodes = workflow.nodes.iter().take(count);
     let mut upcoming = nodes.enumerate().map(|(index, node)| {
         let declaration = frame_dependencies(frame, index, node);
         Unfinished {

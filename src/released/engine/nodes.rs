@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::engine::analysis::dependencies;
 use crate::engine::config::Profile;
-use crate::engine::nodes::{Declaration, Node, Uses, Workflow};
+use crate::engine::nodes::{Callee, Declaration, Node, Uses, Workflow};
 pub use crate::engine::state::Shared;
 
 impl<'a> Declaration<'a> {
@@ -18,8 +18,12 @@ impl<'a> Declaration<'a> {
     #[deprecated = "The engine uses this internally. `Engine::check` reports what a node lacks."]
     pub fn children(node: &Node, profile: &'a Profile) -> Vec<(String, String)> {
         let (mut calls, mut seen) = (Self::of_node(node, profile).calls, HashSet::new());
-        calls.retain(|call| seen.insert(profile.workflow_path(&call.folder, &call.name)));
-        calls.into_iter().map(|it| (it.folder, it.name)).collect()
+        calls.retain(|call| seen.insert(call.callee.path(profile)));
+        let named = calls.into_iter().filter_map(|call| match call.callee {
+            Callee::Named { folder, name } => Some((folder, name)),
+            Callee::Nested(_) => None,
+        });
+        named.collect()
     }
 
     /// What `node` itself reaches through the user's settings.

@@ -41,7 +41,7 @@ pub fn heading(playground: Playground) -> AnyView {
     };
     let origin = playground.watch(|draft| {
         Some((
-            draft.origin.as_ref()?.file.clone(),
+            draft.origin.as_ref()?.path().to_owned(),
             draft.origin.as_ref()?.number,
         ))
     });

@@ -12,7 +12,15 @@ use crate::ui::storage::typed::Typed;
 use crate::ui::widgets::{Alert, Icon};
 
 /// The keys that have a control of their own, and the one that cannot be changed here.
-const NOT_IN_FORM: &[&str] = &[keys::SYSTEM_PROMPT, keys::PROMPT, keys::JINJA2, keys::TYPE];
+const NOT_IN_FORM: &[&str] = &[
+    keys::SYSTEM_PROMPT,
+    keys::PROMPT,
+    keys::JINJA2,
+    keys::TYPE,
+    keys::NODES,
+    keys::BRANCHES,
+    keys::OTHERWISE,
+];
 
 pub fn folds(playground: Playground, insight: Insight) -> AnyView {
     let names = playground.watch(|draft| {

@@ -92,10 +92,10 @@ pub fn dialog(playground: Playground, origin: Option<Origin>, close: Callback<()
 fn save(playground: Playground, proposal: Proposal, inputs: &[Input], is_new: bool) {
     let Proposal { origin, files, .. } = proposal;
     let place = if is_new { "as" } else { "to" };
-    let notice = format!("Saved {place} {}.", stem(&origin.file));
+    let notice = format!("Saved {place} {}.", stem(origin.path()));
     let (key, before) = (playground.key(), playground.snapshot().origin);
     let old_sheet = untrack(|| playground.sheet_path());
-    let new_sheet = sheet_path(&origin.file).filter(|_| is_new);
+    let new_sheet = sheet_path(origin.path()).filter(|_| is_new);
     let mapped = inputs.iter().filter(|it| it.binding == Binding::Message);
     playground.drafts.change(|kept| {
         kept.mapped = mapped.map(|input| input.name.clone()).collect();

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::app::steps::{Row, Trace};
 use crate::engine::event::NodePath;
-use crate::engine::log::StepState;
+use crate::engine::log::{Step, StepState};
 use crate::ui::widgets::{Icon, focus};
 
 /// How many rows are drawn at a time.
@@ -46,8 +46,10 @@ pub fn Timeline(
             .position(|row| selected.as_ref() == Some(&row.path));
         let draw = |(at, row): (usize, Row)| {
             let is_unsaved = unsaved.read().contains(&row.path);
+            let round = trace.read_untracked().step(&row.path).and_then(Step::round);
             draw(
                 row,
+                round,
                 is_unsaved,
                 chosen,
                 Some(at) == current,
@@ -71,6 +73,7 @@ pub fn Timeline(
 
 fn draw(
     row: Row,
+    round: Option<usize>,
     is_unsaved: bool,
     chosen: RwSignal<Option<NodePath>>,
     is_current: bool,
@@ -99,6 +102,7 @@ fn draw(
                     <span class="truncate">{row.title.clone()}</span>
                     <span class="visually-hidden">{status.clone()}</span>
                     {is_unsaved.then(|| view! { <span class="badge accent">"Unsaved"</span> })}
+                    {round.map(|round| view! { <span class="muted truncate">{format!("round {round}")}</span> })}
                     {row.route.map(|route| view! { <span class="muted truncate">{format!("→ {route}")}</span> })}
                 </span>
                 <span class="step-bar" style=("--start", start.to_string()) style=("--length", length.to_string())></span>

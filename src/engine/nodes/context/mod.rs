@@ -12,12 +12,12 @@ use std::sync::Arc;
 
 use futures::future::LocalBoxFuture;
 
-pub(crate) use effects::EffectContext;
+pub(crate) use effects::{EffectContext, STAND_IN_START};
 pub(crate) use memory::MemoryContext;
 pub(crate) use model::{
     Call, Clamp, FilledPrompt, HistoryView, ModelContext, PromptField, Recipient,
 };
-pub(crate) use workflow::{Child, WorkflowContext};
+pub(crate) use workflow::{Child, Round, RoundEnd, WorkflowContext};
 
 use crate::engine::config::{Early, FromText};
 use crate::engine::conversation::Conversation;

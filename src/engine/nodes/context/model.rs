@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
+use serde_json::Value;
 
 use crate::engine::Result;
 use crate::engine::config::{Endpoint, EstimationLevel, User};
@@ -53,6 +54,8 @@ pub struct FilledPrompt {
     pub sent: Prompt,
     /// How many of its first messages the next turn repeats, if the server is to cache them.
     pub stable_messages: Option<usize>,
+    /// A JSON Schema for the reply that the node has made itself.
+    pub schema: Option<Value>,
 }
 
 impl FilledPrompt {

@@ -37,7 +37,26 @@ pub(crate) trait WorkflowContext {
     /// Runs a workflow over the conversation as this node sees it, and gives its responder's output.
     fn run_child(&self, workflow: Rc<Workflow>, child: Child)
     -> LocalBoxFuture<'_, Result<String>>;
+
+    /// Runs all the nodes of a loop once, silently.
+    fn run_round<'a>(
+        &'a self,
+        workflow: Rc<Workflow>,
+        round: Round<'a>,
+    ) -> LocalBoxFuture<'a, Result<RoundEnd>>;
 }
+
+/// One round of a loop.
+pub struct Round<'a> {
+    pub inputs: Vec<Arc<str>>,
+    /// The output of each node in the round before.
+    pub previous: Vec<Arc<str>>,
+    /// A template to fill in after the last node.
+    pub until: Option<&'a Template>,
+}
+
+/// The output of each node of a round, and its `until`, filled in.
+pub type RoundEnd = (Vec<Arc<str>>, Option<String>);
 
 /// How a node runs another workflow. By default: silently, with no inputs.
 #[derive(Default)]

@@ -111,6 +111,7 @@ impl Model<'_> {
                 let prompt = build(PromptField::Prompt, backend)?;
                 Ok(FilledPrompt {
                     stable_messages: None,
+                    schema: None,
                     sent: direct_prompt(backend, &system_prompt.text, &prompt.text),
                     system_prompt,
                     prompt,

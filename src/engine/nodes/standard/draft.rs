@@ -80,6 +80,7 @@ impl<'a> Drafter<'a> {
         let stable_messages = self.stable_messages(&sent, has_prompt);
         Ok(FilledPrompt {
             stable_messages: stable_messages.filter(|_| self.fields.trim_in_steps),
+            schema: None,
             system_prompt,
             prompt,
             sent,

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-use super::{Abilities, Behaviour, NodeType, Purpose};
+use super::{Abilities, Behaviour, Declaration, NodeType, Purpose};
 use crate::engine::Result;
 use crate::engine::config::fields::{FieldRole, fields, key};
 use crate::engine::config::{Early, FileKind};
@@ -114,6 +114,10 @@ fields! {
 }
 
 impl Behaviour for Standard {
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.reads_messages = self.append_prompt || self.prompt.source().trim().is_empty();
+    }
+
     fn always_fills(&self) -> Vec<&Template> {
         vec![&self.system_prompt, &self.prompt]
     }

@@ -7,7 +7,7 @@ use crate::engine::Result;
 use crate::engine::template::{
     Composed, Filled, Handling, Inserted, Origin, Span, Syntax, Template, Variable,
 };
-use crate::engine::variables::agent_number;
+use crate::engine::variables::{agent_number, previous_number};
 
 impl NodeScope {
     pub fn compose(self: &Rc<Self>, template: &Template) -> Result<Composed> {
@@ -71,5 +71,8 @@ fn is_conversation(name: &str) -> bool {
 
 fn is_local(expression: &str) -> bool {
     let is_agent = |ending| agent_number(expression, ending).is_some();
-    expression.chars().all(is_name_part) && !is_agent("Output") && !is_agent("Input")
+    expression.chars().all(is_name_part)
+        && !is_agent("Output")
+        && !is_agent("Input")
+        && previous_number(expression).is_none()
 }

@@ -114,6 +114,7 @@ impl Scope for NodeScope {
         self.extra(name)
             .or_else(|| frame.output_before(self.index, name))
             .or_else(|| frame.input(name))
+            .or_else(|| frame.of_loop(name))
             .or_else(|| self.about_conversation(name))
             .or_else(|| frame.test_scope(name)?.get(name))
             .or_else(|| frame.workflow.variables.get(name).cloned())
@@ -128,7 +129,14 @@ impl Scope for NodeScope {
     /// From the turn's time, so that a preview, and a run that goes on from it, pick what it picked.
     fn seed(&self) -> u64 {
         let now = self.frame.run.clock.now.timestamp_millis();
-        now.cast_unsigned().wrapping_add(self.index as u64)
+        // Each round of a loop picks anew.
+        let invocation = &self.frame.invocation;
+        let later_round = invocation
+            .previous
+            .as_ref()
+            .map_or(0, |_| invocation.round - 1);
+        let place = ((later_round as u64) << 32) + self.index as u64;
+        now.cast_unsigned().wrapping_add(place)
     }
 }
 

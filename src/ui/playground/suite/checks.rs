@@ -124,7 +124,7 @@ fn line(sheet: OpenSheet, index: usize) -> AnyView {
             .as_ref()
             .filter(|_| kept.tests_whole_workflow());
         let mut names = origin
-            .map(|it| step_names(&Setup::get().files(), &it.file))
+            .map(|it| step_names(&Setup::get().files(), it.path()))
             .unwrap_or_default();
         names.extend(step.get().filter(|step| !names.contains(step)));
         names

@@ -11,6 +11,7 @@ use crate::app::steps::Trace;
 use crate::app::suite::stored::RUNS_WITH_STEPS;
 use crate::app::suite::{Board, Shown};
 use crate::engine::event::Fingerprint;
+use crate::engine::list_path::ListPath;
 use crate::engine::log::Step;
 use crate::engine::run::Turn;
 use crate::engine::suite::{Cell, Inputs, Slot};
@@ -186,7 +187,10 @@ fn open_in_playground(boards: Boards, slot: Slot, trace: &Trace, step: &Step) ->
         .snapshot()
         .origin
         .map(|origin| (origin.file, Some(origin.number)));
-    let is_in_a_file = Setup::get().files().get(&step.node.file).is_some();
+    let is_in_a_file = Setup::get()
+        .files()
+        .get(ListPath::of(&step.node.file).file)
+        .is_some();
     if is_in_a_file && origin != Some((step.node.file.clone(), step.path.number())) {
         let turn = Turn {
             messages: inputs.messages.clone(),
@@ -197,6 +201,7 @@ fn open_in_playground(boards: Boards, slot: Slot, trace: &Trace, step: &Step) ->
             .open(&Setup::get().engine(), trace.opening(step, turn))
         {
             Ok(mut draft) => {
+                draft.variables.extend(trace.loop_variables(step));
                 draft.take_row(inputs);
                 playground.add_with_undo(draft, "Opened the step as a new draft.");
             }

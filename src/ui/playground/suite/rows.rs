@@ -214,7 +214,7 @@ fn hand_over(sheet: OpenSheet) -> Option<()> {
 fn whereabouts(sheet: OpenSheet) -> String {
     let workflow = sheet
         .playground
-        .read(|draft| Some(stem(&draft.origin.as_ref()?.file).to_owned()));
+        .read(|draft| Some(stem(draft.origin.as_ref()?.path()).to_owned()));
     match (sheet.path.read().starts_with(DRAFT_SHEETS), workflow) {
         (false, Some(name)) => format!("These are the tests of {name}. They are exported with it, and never published."),
         (_, Some(_)) => "These rows belong to this draft, and not to its workflow.".to_owned(),

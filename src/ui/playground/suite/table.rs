@@ -6,8 +6,9 @@ use super::boards::Boards;
 use super::detail;
 use super::pager::Pager;
 use crate::app::suite::{Board, Change, Filter, Group, Shown, Wanted};
-use crate::app::wording::{clipped, counted};
+use crate::app::wording::counted;
 use crate::engine::suite::{Slot, Verdict};
+use crate::engine::text::clipped;
 use crate::ui::playground::controls::{Select, after_default, optional_select};
 use crate::ui::playground::results::{badge, differences};
 

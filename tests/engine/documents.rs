@@ -142,6 +142,24 @@ fn a_passage_has_its_title_heading_page_and_address() {
 }
 
 #[test]
+fn an_address_may_place_a_documents_path() {
+    for (address, url) in [
+        (
+            "https://x.org/raw/{path}",
+            "https://x.org/raw/v1.2/a.md#part",
+        ),
+        ("../manual/{page}.html", "../manual/v1.2/a.html#part"),
+    ] {
+        let settings = json!({ "address": address }).to_string();
+        let files = [
+            ("v1.2/a.md", "# Guide\n\n## Part\n\nA needle."),
+            ("_collection.json", &settings),
+        ];
+        assert_eq!(found(&case(json!({}), &files), "needle")[0]["url"], url);
+    }
+}
+
+#[test]
 fn long_text_is_cut_at_sentences_and_a_table_stays_whole() {
     let table = "| needle | b |\n".repeat(150);
     let text = format!(

@@ -10,6 +10,8 @@ use crate::engine::{Error, Result};
 
 /// In an address, it stands for a document's path with its ending.
 const PATH_MARK: &str = "{path}";
+/// The same without the ending.
+const PAGE_MARK: &str = "{page}";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'-')
@@ -77,10 +79,8 @@ impl Settings {
         let Some((address, folder)) = &self.address else {
             return own.map(str::to_owned);
         };
-        let base = format!(
-            "{}/",
-            address.split(PATH_MARK).next()?.trim_end_matches('/')
-        );
+        let before_marks = address.split(PATH_MARK).next()?.split(PAGE_MARK).next()?;
+        let base = format!("{}/", before_marks.trim_end_matches('/'));
         if let Some(own) = own {
             let resolved = url::Url::parse(&base).and_then(|base| base.join(own));
             return Some(resolved.map_or_else(|_| own.to_owned(), String::from));
@@ -89,15 +89,24 @@ impl Settings {
             .strip_prefix(folder)?
             .trim_start_matches('/');
         let escaped = |path| utf8_percent_encode(path, ESCAPED).to_string();
-        Some(match address.contains(PATH_MARK) {
-            true => address.replace(PATH_MARK, &escaped(inner)),
-            false => base + &escaped(page_of(inner)),
+        Some(match before_marks == address {
+            true => base + &escaped(page_of(inner)),
+            false => address
+                .replace(PATH_MARK, &escaped(inner))
+                .replace(PAGE_MARK, &escaped(without_ending(inner))),
         })
     }
 }
 
 pub(super) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+fn without_ending(path: &str) -> &str {
+    let split = path
+        .rsplit_once('.')
+        .filter(|(_, ending)| !ending.contains('/'));
+    split.map_or(path, |(page, _)| page)
 }
 
 /// Where a site generator puts the page that it makes of a file.

@@ -30,8 +30,6 @@ jobs:
           restore-keys: site-${{ runner.os }}-
       - name: Build the site
         run: scripts/build
-        env:
-          TABLOOM_MANUAL_ADDRESS: ${{ github.server_url }}/${{ github.repository }}/blob/main/docs/{path}
       - name: Add the project's own setup, if it has one
         if: hashFiles('tabloom-setup.zip') != ''
         run: cp tabloom-setup.zip dist/

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { neededFiles, rewriters } from '../../www/site/copy.js';
 
-const address = process.env.TABLOOM_MANUAL_ADDRESS;
-const pack = ['pack', '--setup', 'www/help', '--documents', 'docs', '--out', 'dist/help/tabloom-setup.zip', ...(address ? ['--address', address] : [])];
+const address = process.env.TABLOOM_MANUAL_ADDRESS || '../manual/{page}.html';
+const pack = ['pack', '--setup', 'www/help', '--documents', 'docs', '--out', 'dist/help/tabloom-setup.zip', '--address', address];
 execFileSync(process.execPath, ['pkg/cli.js', ...pack], { stdio: 'inherit' });
 
 const read = (/** @type {string} */ path) => readFileSync(path, 'utf8');

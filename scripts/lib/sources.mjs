@@ -20,7 +20,7 @@ export const common = {
 /** @type {import('esbuild').BuildOptions} */
 export const firstVisit = {
   ...common,
-  entryPoints: { styles: 'www/styles/main.css', loader: 'www/loader.ts', site: 'www/site/index.ts', 'page-worker': 'www/page-worker.ts' },
+  entryPoints: { styles: 'www/styles/main.css', 'styles-on-use': 'www/styles/on-use.css', loader: 'www/loader.ts', site: 'www/site/index.ts', 'page-worker': 'www/page-worker.ts' },
   external: ['./tabloom-page.js'],
 };
 
@@ -32,6 +32,9 @@ export const lazyModules = {
   splitting: true,
   chunkNames: 'lazy/chunks/[name]-[hash]',
 };
+
+/** @type {import('esbuild').BuildOptions} */
+export const manual = { ...common, format: 'iife', entryPoints: ['www/manual/manual.css', 'www/manual/theme.ts'], outbase: 'www' };
 
 /** @type {import('esbuild').BuildOptions} */
 export const commandModules = {

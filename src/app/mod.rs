@@ -4,6 +4,7 @@ pub mod backup;
 pub mod chat;
 pub(crate) mod documents;
 pub mod editor;
+pub(crate) mod example;
 pub mod form;
 pub mod in_tab;
 pub mod markdown;

@@ -2,6 +2,8 @@
 //!
 //! The other half is `www/site/`, and `www/lazy/publish.ts`.
 
+use std::cell::Cell;
+
 use js_sys::Uint8Array;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -22,6 +24,9 @@ extern "C" {
 
     #[wasm_bindgen(js_name = storeSetup)]
     async fn write_setup(zip: Uint8Array);
+
+    #[wasm_bindgen(catch, js_name = loadStyles)]
+    async fn fetch_styles() -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(js_name = watchHost)]
     fn watch(look: &JsValue);
@@ -147,4 +152,15 @@ pub async fn pack(
         embedding_model: None,
     };
     copy.pack_until(setup, progress, cancel).await
+}
+
+/// Loads the styles of the page's parts, and returns whether they are there. Once they are, it does not wait.
+pub(crate) async fn load_styles() -> bool {
+    thread_local! {
+        static HAS_STYLES: Cell<bool> = const { Cell::new(false) };
+    }
+    if !HAS_STYLES.get() && fetch_styles().await.is_ok() {
+        HAS_STYLES.set(true);
+    }
+    HAS_STYLES.get()
 }

@@ -7,7 +7,7 @@
 //! | building blocks | `widgets`, `parts`, `route`, `markdown`, `passages`, `run_log`, `uploads`, `worker` |
 //! | state that screens share | `storage`, `site`, `setup`, `secrets`, `library`, `reply`, `open_chat` |
 //! | sections of screens | `form`, `backup`, `memory`, `publish` |
-//! | screens and their panes | `playground`, `steps`, `chat`, `editor`, `workflows`, `documents`, `settings` |
+//! | screens and their panes | `playground`, `steps`, `example`, `chat`, `editor`, `workflows`, `documents`, `settings` |
 //! | the root | `shell` |
 
 mod backup;
@@ -15,6 +15,7 @@ pub mod chat;
 mod crash;
 mod documents;
 mod editor;
+mod example;
 mod executor;
 pub mod form;
 pub(crate) mod library;

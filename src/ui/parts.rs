@@ -17,12 +17,13 @@
 
 use std::rc::Rc;
 
-use futures::future::LocalBoxFuture;
+use futures::future::{LocalBoxFuture, join};
 use futures::{FutureExt, TryFutureExt};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::widgets::{Alert, toast};
+use crate::browser::site;
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("A part of the page did not load. Check your connection, then reload.")]
@@ -68,7 +69,7 @@ pub fn act_with<Part>(
     });
 }
 
-/// Draws with `part`: at once if it has loaded, and otherwise when it arrives.
+/// Draws with `part`: at once if it and the parts' styles have loaded, and otherwise when they arrive.
 pub fn draw_with<Part: Copy + 'static>(
     part: impl Future<Output = Result<Part, NotLoaded>> + 'static,
     draw: impl Fn(Part) -> AnyView + 'static,
@@ -80,7 +81,11 @@ pub fn draw_with<Part: Copy + 'static>(
 type Draw = Rc<dyn Fn() -> AnyView>;
 
 /// Not generic, so that the wasm holds one copy of it.
-fn draw_when_loaded(mut draw: LocalBoxFuture<'static, Result<Draw, NotLoaded>>) -> AnyView {
+fn draw_when_loaded(draw: LocalBoxFuture<'static, Result<Draw, NotLoaded>>) -> AnyView {
+    let both = join(draw, site::load_styles());
+    let mut draw = both
+        .map(|(draw, has_styles)| draw.and_then(|draw| has_styles.then_some(draw).ok_or(NotLoaded)))
+        .boxed_local();
     let loaded = RwSignal::new_local((&mut draw).now_or_never());
     if loaded.read_untracked().is_none() {
         spawn_local(draw.map(move |draw| _ = loaded.try_set(Some(draw))));

@@ -4,7 +4,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use url::form_urlencoded;
 
-use super::widgets::{Icon, commit_focused_field};
+use super::widgets::{Glyph, Icon, commit_focused_field};
 pub use crate::released::ui::route::*;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,28 +17,32 @@ pub(crate) enum PageRoute {
     Workflows(Option<String>),
     Documents,
     Settings,
+    /// The example of the first screen. It has no entry in the sidebar.
+    Example,
 }
+
+const EXAMPLE: &str = "example";
 
 /// A screen's entry in the sidebar and the address bar.
 pub(crate) struct ScreenEntry {
     /// In lower case, it is the first segment of the route.
     pub name: &'static str,
-    pub icon: Icon,
+    pub icon: Glyph,
     /// Makes the route, given the rest of the address.
     pub route: fn(Option<String>) -> PageRoute,
 }
 
 pub(crate) const SCREENS: &[ScreenEntry] = &[
-    entry("Chat", Icon::Chat, PageRoute::Chat),
-    entry("Documents", Icon::File, |_| PageRoute::Documents),
-    entry("Playground", Icon::Flask, PageRoute::Playground),
-    entry("Workflows", Icon::Workflow, PageRoute::Workflows),
-    entry("Settings", Icon::Sliders, |_| PageRoute::Settings),
+    entry("Chat", Icon::Chat.glyph(), PageRoute::Chat),
+    entry("Documents", Icon::File.glyph(), |_| PageRoute::Documents),
+    entry("Playground", Icon::Flask.glyph(), PageRoute::Playground),
+    entry("Workflows", Icon::Workflow.glyph(), PageRoute::Workflows),
+    entry("Settings", Glyph::GEAR, |_| PageRoute::Settings),
 ];
 
 const fn entry(
     name: &'static str,
-    icon: Icon,
+    icon: Glyph,
     route: fn(Option<String>) -> PageRoute,
 ) -> ScreenEntry {
     ScreenEntry { name, icon, route }
@@ -70,11 +74,14 @@ impl PageRoute {
 
     pub fn href(&self) -> String {
         let is_own = |screen: &&ScreenEntry| self.same_screen(&(screen.route)(None));
-        let screen = SCREENS.iter().find(is_own).map_or("", |screen| screen.name);
+        let screen = SCREENS
+            .iter()
+            .find(is_own)
+            .map_or(EXAMPLE, |screen| screen.name);
         let screen = screen.to_ascii_lowercase();
         let detail = match self {
             Self::Chat(detail) | Self::Playground(detail) | Self::Workflows(detail) => detail,
-            Self::Documents | Self::Settings => &None,
+            Self::Documents | Self::Settings | Self::Example => &None,
         };
         let segments = detail.iter().flat_map(|detail| detail.split('/'));
         segments.fold(format!("#/{screen}"), |mut href, segment| {
@@ -82,6 +89,18 @@ impl PageRoute {
             href.extend(form_urlencoded::byte_serialize(segment.as_bytes()));
             href
         })
+    }
+
+    /// The page of the manual that describes its screen.
+    pub fn manual_page(&self) -> &'static str {
+        match self {
+            Self::Chat(_) => "chat.md",
+            Self::Playground(_) => "playground.md",
+            Self::Workflows(_) => "workflows.md",
+            Self::Documents => "documents.md",
+            Self::Settings => "servers.md",
+            Self::Example => "steps.md",
+        }
     }
 
     pub fn same_screen(&self, other: &Self) -> bool {
@@ -108,7 +127,11 @@ impl PageRoute {
         let named = SCREENS
             .iter()
             .find(|it| it.name.to_ascii_lowercase() == screen);
-        named.map_or(Self::Chat(None), |screen| (screen.route)(detail))
+        match named {
+            Some(screen) => (screen.route)(detail),
+            None if screen == EXAMPLE => Self::Example,
+            None => Self::Chat(None),
+        }
     }
 
     fn make_current(self) {

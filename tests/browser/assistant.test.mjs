@@ -183,5 +183,6 @@ test('the site has an assistant over the manual', { skip: !existsSync(join(DIST,
   const { starters } = JSON.parse(strFromU8(unzipSync(readFileSync(join(DIST, 'help/tabloom-setup.zip')))['Configs/site.json']));
   await button(help, starters[1]).click();
   await passages(help).getByText('Test suites › In CI').waitFor();
+  assert.match(await passages(help).getByRole('link', { name: 'Test suites › In CI' }).first().getAttribute('href'), /\/path\/manual\/suites\.html#in-ci$/);
   await screenshot(help, 'help');
 });

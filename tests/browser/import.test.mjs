@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { DARK, PHONE, ask, button, checkAccessibility, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
-import { chooseWorkflow, downloadFrom, exportSetup, file, importFiles, reportRow, useMyModelForAll, zip } from './support/setup.mjs';
+import { chooseWorkflow, downloadFrom, exportSetup, file, hasNoBadge, importFiles, reportRow, useMyModelForAll, zip } from './support/setup.mjs';
 
 const node = (prompt, more) => ({ endpointName: 'Big', preset: 'Warm', prompt, ...more });
 const onWindows = (json) => `\uFEFF${JSON.stringify(json, null, 2).replaceAll('\n', '\r\n')}`;
@@ -34,7 +34,7 @@ function writeFolder(t) {
 test('a loose workflow runs on my model, and is still there after a reload', async ({ page, mock }) => {
   await connect(page, mock.url);
   await link(page, 'Workflows').click();
-  await reportRow(page, 'Plain').getByText('Ready').waitFor();
+  await hasNoBadge(page, 'Plain');
   assert.equal(await button(page, 'Use my model for all').count(), 0);
   await importFiles(page, file('Two steps.json', onWindows([node('Plan'), node('Do {agent1Output}')])));
   await useMyModelForAll(page);
@@ -69,7 +69,7 @@ test('the report says what will run, and maps an endpoint to a server', async ({
   await screenshot(page, 'import-report');
 
   await page.getByRole('combobox', { name: 'Server for Big' }).selectOption('llama.cpp');
-  await reportRow(page, 'Café crème').getByText('Ready').waitFor();
+  await hasNoBadge(page, 'Café crème');
   await page.getByText('leaves no room for history').waitFor();
   await page.getByRole('combobox', { name: 'User' }).selectOption('bo');
   await useMyModelForAll(page);
@@ -88,7 +88,7 @@ test('a picked folder is exported byte for byte, with its key only on request', 
 
 test('a folder can be dropped', { ...PHONE, ...DARK }, async ({ t, page, context, site }) => {
   await page.goto(`${site.url}#/workflows`);
-  const { x, y } = await page.locator('.drop-zone').boundingBox();
+  const { x, y } = await page.locator('.workflow-card').first().boundingBox();
   const devtools = await context.newCDPSession(page);
   const data = { items: [], files: [writeFolder(t)], dragOperationsMask: 1 };
   for (const type of ['dragEnter', 'dragOver', 'drop']) await devtools.send('Input.dispatchDragEvent', { type, x: x + 9, y: y + 9, data });
@@ -148,7 +148,7 @@ test('the report lists the files that nodes read, and takes each at its exact pa
     await checkAccessibility(page);
     await button(page.getByRole('dialog'), 'Save').click();
   }
-  await button(page, 'Try Persona').click();
+  await button(page, 'Chat with Persona').click();
   await ask(page, 'Hello');
   assert.equal(mock.calls[0].body.messages.at(-1).content, 'She is kind. Tea is hot.');
 });

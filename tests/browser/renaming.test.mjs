@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { DARK, PHONE, ask, button, checkAccessibility, connect, eventually, link, messages, screenshot, test, textbox } from './support/index.mjs';
 import { HOME, choose, heading, openPath } from './support/editor.mjs';
-import { chooseWorkflow, importFiles, reportRow, useMyModelForAll, zip } from './support/setup.mjs';
+import { chooseWorkflow, hasNoBadge, importFiles, reportRow, useMyModelForAll, zip } from './support/setup.mjs';
 
 const node = (prompt, endpointName = 'Big') => ({ endpointName, preset: 'Warm', prompt });
 const CONFIGS = {
@@ -54,7 +54,7 @@ for (const [what, path, name, before, after, prompt] of [
       assert.match(await (await ask(page, 'Again')).innerText(), new RegExp(`Echo: ${prompt}`));
     }
     await link(page, 'Workflows').click();
-    await reportRow(page, after).getByText('Ready').first().waitFor();
+    await hasNoBadge(page, after);
   });
 }
 

@@ -8,6 +8,7 @@ mod following;
 mod import;
 mod models;
 mod prompt_cache;
+mod recipes;
 mod report;
 mod sample_runs;
 mod samples;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { ask, connect, screenshot, test } from '../browser/support/index.mjs';
-import { chooseWorkflow, exportSetup, importFiles, reportRow, useMyModelForAll, zip } from '../browser/support/setup.mjs';
+import { chooseWorkflow, exportSetup, hasNoBadge, importFiles, reportRow, useMyModelForAll, zip } from '../browser/support/setup.mjs';
 import { DATA, shipped } from './support.mjs';
 
 test('the thinker workflow replies through five nodes', async ({ page, mock }) => {
@@ -29,7 +29,7 @@ test("chat-ui's general workflow answers through a connected server", async ({ p
   await page.setViewportSize({ width: 1280, height: 2000 });
   await screenshot(page, 'wilmer-report');
   await useMyModelForAll(page);
-  await reportRow(page, 'general').getByText('Ready').waitFor();
+  await hasNoBadge(page, 'general');
   await chooseWorkflow(page, 'general');
   mock.replies.push('The answer');
   assert.match(await (await ask(page, 'Hello')).innerText(), /The answer/);

@@ -18,6 +18,7 @@ export async function isGenuine(path: string, response: Response): Promise<boole
   if (/\.(gguf|bcmap)$/.test(path)) return !response.headers.get('content-type')?.startsWith('text/html');
   const text = await response.clone().text();
   if (path === PAGE) return text.includes('loader.js') && /<\/html>/i.test(text);
+  if (path.endsWith('.html')) return text.includes('manual.css') && /<\/html>/i.test(text);
   if (/\.(json|webmanifest)$/.test(path)) return isJson(text);
   if (path.endsWith('.svg')) return text.includes('</svg>') && !/<html/i.test(text);
   if (path.endsWith('.png')) return text.startsWith('PNG', 1) && text.includes('IEND');

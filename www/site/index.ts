@@ -3,6 +3,7 @@ import { addressOf } from './files';
 
 export { dataUri } from './images';
 export { hostedSetup, storedSetup, storeSetup } from './setup';
+export { loadStyles } from './styles';
 export { update, watchHost, workOffline } from './updates';
 
 /** The model that was built into the site, if any. */

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::setup::{Choice, Edits, HOME_USER, choices, json_file};
+use super::setup::{Choice, Edits, HOME_USER, json_file, listed};
 use crate::engine::config::fields::{Fields, fields, key};
 use crate::engine::config::{Config, FileKind, Files, suggest};
 use crate::engine::{Error, Result};
@@ -77,18 +77,20 @@ impl Site {
     /// The workflow that it names. With no name, the first of the imported user, else the first that
     /// is no sample, else the plain one.
     pub fn choice(&self, files: &Files) -> Result<Choice> {
-        let mut choices = choices(files);
-        choices.retain(|choice| self.user.is_empty() || choice.user() == self.user);
+        let mut listed = listed(files);
+        listed.retain(|it| self.user.is_empty() || it.choice.user() == self.user);
+        let choices = || listed.iter().map(|it| &it.choice);
         let found = if self.workflow.is_empty() {
             let rank = |choice: &&Choice| (choice.user() == HOME_USER, choice.is_sample());
-            choices.iter().min_by_key(rank)
+            let for_chat = listed.iter().filter(|it| it.is_for_chat());
+            for_chat.map(|it| &it.choice).min_by_key(rank)
         } else {
             // An imported user's workflows come last, and win over a sample of the same name.
-            choices.iter().rfind(|choice| choice.label == self.workflow)
+            choices().rfind(|choice| choice.label == self.workflow)
         };
         found.cloned().ok_or_else(|| {
             let name = &self.workflow;
-            let remedy = match suggest(name, choices.iter().map(|choice| &*choice.label)) {
+            let remedy = match suggest(name, choices().map(|choice| &*choice.label)) {
                 Some(similar) => format!("Did you mean \"{similar}\"?"),
                 None => "Name one that the Workflow picker shows.".to_owned(),
             };

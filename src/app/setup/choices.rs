@@ -9,6 +9,7 @@ use super::HOME_USER;
 use super::json_file::{self, stem, text};
 use super::samples::SAMPLES;
 use crate::app::storage::record::is_default;
+use crate::engine::analysis::{EntryPoint, Synopsis};
 use crate::engine::config::{Config, FileKind, Files, Profile};
 use crate::engine::run::Target;
 
@@ -72,21 +73,47 @@ impl Choice {
     }
 }
 
-/// The home user's workflows, samples first, and then those of the current user.
-pub fn choices(files: &Files) -> Vec<Choice> {
-    let config = Config::new(files.clone());
-    let mut choices = choices_of(&config, HOME_USER);
-    choices.sort_by_cached_key(|choice| choice.sample_number().unwrap_or(usize::MAX));
-    if let Some(user) = current_user(files) {
-        choices.extend(choices_of(&config, &user));
-    }
-    choices
+/// A workflow, with what its file says of it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Listed {
+    pub choice: Choice,
+    pub synopsis: Synopsis,
 }
 
-fn choices_of(config: &Rc<Config>, user: &str) -> Vec<Choice> {
+impl Listed {
+    fn of(profile: &Profile, choice: Choice) -> Self {
+        let path = EntryPoint::requested(profile, &choice.workflow.target).path(profile);
+        let synopsis = Synopsis::of(&profile.config.json(&path).unwrap_or_default());
+        Self { choice, synopsis }
+    }
+
+    /// Whether it is offered for chatting. A chat that is on it already goes on either way.
+    pub fn is_for_chat(&self) -> bool {
+        !self.synopsis.needs_inputs
+    }
+}
+
+/// The home user's workflows, samples first, and then those of the current user.
+pub fn choices(files: &Files) -> Vec<Choice> {
+    listed(files).into_iter().map(|it| it.choice).collect()
+}
+
+/// In the order of [`choices`].
+pub(crate) fn listed(files: &Files) -> Vec<Listed> {
+    let config = Config::new(files.clone());
+    let mut listed = listed_for(&config, HOME_USER);
+    listed.sort_by_cached_key(|it| it.choice.sample_number().unwrap_or(usize::MAX));
+    if let Some(user) = current_user(files) {
+        listed.extend(listed_for(&config, &user));
+    }
+    listed
+}
+
+fn listed_for(config: &Rc<Config>, user: &str) -> Vec<Listed> {
     let Ok(profile) = Profile::new(config, Some(user)) else {
         // Listed, so that the report and a run can say what is wrong with the user's file.
-        return vec![Choice::of(user, Target::UserDefault)];
+        let (choice, synopsis) = (Choice::of(user, Target::UserDefault), Synopsis::default());
+        return vec![Listed { choice, synopsis }];
     };
     let has_default =
         profile.user.custom_workflow_override || !profile.user.routing_config.is_empty();
@@ -113,7 +140,8 @@ fn choices_of(config: &Rc<Config>, user: &str) -> Vec<Choice> {
         .filter_map(|path| path.strip_prefix(&folder)?.strip_suffix(".json"))
         .filter(|name| !is_part(name))
         .map(|name| Choice::named(&profile, name));
-    default.into_iter().chain(shared).chain(own).collect()
+    let choices = default.into_iter().chain(shared).chain(own);
+    choices.map(|it| Listed::of(&profile, it)).collect()
 }
 
 /// The imported users, sorted.

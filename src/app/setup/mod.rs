@@ -26,6 +26,7 @@ pub mod stand_in;
 pub use address::{Address, IN_TAB_ADDRESS, STAND_IN_ADDRESS, is_built_in, origin_of};
 pub(crate) use address::{IN_TAB_EMBEDDINGS_ADDRESS, without_credentials};
 pub use choices::{Choice, WorkflowChoice, choices, current_user, set_current_user, users};
+pub(crate) use choices::{Listed, listed};
 pub use consent::ConsentQueue;
 pub use edits::{Change, Edits, StoredFile};
 pub use failure::Failure;

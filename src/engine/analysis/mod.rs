@@ -8,6 +8,7 @@ mod known;
 mod names;
 mod problem;
 mod reachable;
+mod synopsis;
 
 pub(crate) use dependencies::{dependencies, outputs_used};
 pub(crate) use entry_point::EntryPoint;
@@ -17,3 +18,4 @@ pub(crate) use names::{Lookup, input_referents, preset_file, supplies_samplers};
 pub(crate) use problem::Problems;
 pub use problem::{Problem, Severity};
 pub(crate) use reachable::Reachable;
+pub(crate) use synopsis::Synopsis;

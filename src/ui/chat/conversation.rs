@@ -6,6 +6,7 @@ use leptos::task::spawn_local;
 use super::greeting::Greeting;
 use super::log::message_log;
 use crate::app::storage::Id;
+use crate::browser::site::load_styles;
 use crate::ui::library::Chats;
 use crate::ui::parts::{draw_with, part};
 
@@ -15,6 +16,7 @@ part!(log, log_view: fn(Id, ReadSignal<bool>) -> AnyView = message_log);
 pub(super) fn preload_log() {
     // A failure shows when the part is needed.
     spawn_local(async { _ = log_view().await });
+    spawn_local(async { _ = load_styles().await });
 }
 
 /// `chat` is `None` for a new one.

@@ -49,15 +49,17 @@ fn Chat() -> impl IntoView {
 
 fn bar(open: OpenChat) -> AnyView {
     let workflow = Memo::new(move |_| open.header().workflow);
+    let about = move || Setup::get().description(&workflow.read());
     view! {
         <div class="screen-bar">
             <h1 class="visually-hidden">"Chat"</h1>
             <div class="chat-pickers">
-                <WorkflowSelect value=workflow on_change=move |it| open.choose_workflow(it) />
+                <WorkflowSelect value=workflow on_change=move |it| open.choose_workflow(it) attr:aria-describedby="workflow-about" />
+                <span id="workflow-about" class="hint truncate" dir="auto" title=about>{about}</span>
                 <ModelPicker />
             </div>
             <PaneButton pane=Pane::Memory icon=Icon::Bulb />
-            <PaneButton pane=Pane::Options icon=Icon::Person />
+            <PaneButton pane=Pane::Options icon=Icon::Sliders />
         </div>
     }
     .into_any()

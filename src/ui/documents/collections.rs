@@ -13,7 +13,9 @@ use crate::ui::open_chat::OpenChat;
 use crate::ui::publish::Publisher;
 use crate::ui::route::PageRoute;
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Icon, IconButton, picked_files, toast, toast_with_undo, wrapping_name};
+use crate::ui::widgets::{
+    Glyph, Icon, IconButton, picked_files, toast, toast_with_undo, wrapping_name,
+};
 
 const ADDRESS: &str = "Address of its pages on the web";
 /// So many more are listed at a time.
@@ -72,7 +74,7 @@ pub(super) fn card(folder: DocumentFolder, publisher: Publisher) -> AnyView {
                 </div>
                 <button aria-label=format!("Ask {name}") on:click=move |_| with_workflow(&chat)>{Icon::Chat.view()} "Ask"</button>
                 <button aria-label=format!("Publish {name}") on:click=move |_| with_workflow(&|it| publisher.open(Some(it)))>
-                    {Icon::Upload.view()} "Publish"
+                    {Glyph::GLOBE.view()} "Publish"
                 </button>
                 <IconButton icon=Icon::Trash label=format!("Remove {name}") on_click=remove />
             </div>

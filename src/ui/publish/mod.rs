@@ -7,5 +7,4 @@ mod look;
 mod section;
 
 pub(super) use following::follow_site;
-pub use section::PublishSection;
 pub(super) use section::Publisher;

@@ -17,7 +17,7 @@ use crate::ui::secrets::LeftOut;
 use crate::ui::setup::Setup;
 use crate::ui::site::{OWN_TITLE, given};
 use crate::ui::storage::typed;
-use crate::ui::widgets::{Alert, CopyButton, Dialog, Icon, Notice, Section, download_blob, toast};
+use crate::ui::widgets::{Alert, CopyButton, Dialog, Glyph, Icon, Notice, download_blob, toast};
 
 const SITE_ZIP: &str = "tabloom-site.zip";
 
@@ -47,6 +47,14 @@ impl Publisher {
         self.is_open.set(true);
     }
 
+    pub fn button(self) -> AnyView {
+        let about = || match typed::places("publish/").is_empty() {
+            true => "Put an assistant on any static host",
+            false => "What you typed there is kept",
+        };
+        view! { <button title=about on:click=move |_| self.open(None)>{Glyph::GLOBE.view()} "Publish"</button> }.into_any()
+    }
+
     pub fn view(self) -> AnyView {
         let embedding = move |tag: String| {
             view! {
@@ -68,22 +76,6 @@ impl Publisher {
         }
         .into_any()
     }
-}
-
-#[component]
-pub fn PublishSection() -> impl IntoView {
-    let publisher = Publisher::new();
-    let is_begun = || !typed::places("publish/").is_empty();
-    view! {
-        <Section title="A site of your own" about="Put an assistant on any static host. It needs no server, and no key of yours.">
-            <div class="row">
-                <button on:click=move |_| publisher.open(None)>{Icon::Upload.view()} "Publish"</button>
-                <span class="hint" hidden=move || !is_begun()>"What you typed there is kept."</span>
-            </div>
-            {publisher.view()}
-        </Section>
-    }
-    .into_any()
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +103,7 @@ fn PublishDialog(publisher: Publisher) -> impl IntoView {
     let cannot_start = move || is_busy() || contents.read().is_err();
     view! {
         <Dialog title="Make a site" on_close=move || _ = publisher.is_open.try_set(false)>
-            <p class="muted">"You get one zip, to unpack on any static host."</p>
+            <p class="muted">"You get one zip, to unpack on any static host. It needs no server, and no key of yours."</p>
             <div class="publish-columns">
                 <div class="stack">{form.view()}</div>
                 <div class="stack">

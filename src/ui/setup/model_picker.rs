@@ -29,7 +29,7 @@ pub fn ModelPicker() -> impl IntoView {
 fn ModelButton() -> impl IntoView {
     let model = Signal::derive(|| Model::label(&mine().model).to_owned());
     view! {
-        <Popover icon=Icon::Sliders label=Signal::derive(move || format!("Model: {}", model.get())) text=model>
+        <Popover icon=Icon::Chip label=Signal::derive(move || format!("Model: {}", model.get())) text=model>
             {draw_with(model_panel(), |draw| draw())}
         </Popover>
     }

@@ -10,7 +10,9 @@ use wasm_bindgen_futures::spawn_local;
 use super::access::OriginAccess;
 use super::host::PageHost;
 use crate::app::publish::follow_visitors_model;
-use crate::app::setup::{self, Change, Choice, Edits, HOME_USER, Server, StoredFile, servers};
+use crate::app::setup::{
+    self, Change, Choice, Edits, HOME_USER, Listed, Server, StoredFile, WorkflowChoice, servers,
+};
 use crate::app::storage::record::Record;
 use crate::browser::storage::{self, Subscription, Table};
 use crate::engine::Engine;
@@ -25,7 +27,7 @@ pub struct Setup {
     /// Passes changed files to the engine, once there is one. A direct call would link the engine
     /// into the first download.
     update_engine: StoredValue<fn(&Files)>,
-    choices: Memo<Vec<Choice>>,
+    listed: Memo<Vec<Listed>>,
     my_server: Memo<Option<Server>>,
     pub records: Records,
 }
@@ -64,7 +66,7 @@ impl Setup {
             files,
             edits: StoredValue::default(),
             update_engine: StoredValue::new(ignore_files),
-            choices: Memo::new(move |_| setup::choices(&files.read())),
+            listed: Memo::new(move |_| setup::listed(&files.read())),
             my_server: Memo::new(move |_| servers::my_server(&files.read())),
             records,
         }
@@ -81,9 +83,20 @@ impl Setup {
         ENGINE.with_borrow(Engine::clone)
     }
 
-    /// Reactive.
+    /// The workflows that are offered for chatting. Reactive.
     pub fn choices(self) -> Vec<Choice> {
-        self.choices.get()
+        let listed = self.listed.read();
+        let offered = listed.iter().filter(|it| it.is_for_chat());
+        offered.map(|it| it.choice.clone()).collect()
+    }
+
+    /// Empty if the workflow has none. Reactive.
+    pub(crate) fn description(self, workflow: &WorkflowChoice) -> String {
+        let listed = self.listed.read();
+        let found = listed.iter().find(|it| it.choice.workflow == *workflow);
+        found
+            .map(|it| it.synopsis.description.clone())
+            .unwrap_or_default()
     }
 
     /// The server whose model is picked. Reactive.

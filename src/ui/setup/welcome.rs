@@ -1,10 +1,11 @@
-//! The first screen: what Tabloom is, and three ways to get a model.
+//! The first screen: what Tabloom is, an example, and three ways to get a model.
 
 use leptos::prelude::*;
 
 use super::in_tab::{InTabModel, site_has_model};
 use super::{ConnectForm, Setup};
 use crate::app::setup::{Server, renewal};
+use crate::ui::route::PageRoute;
 use crate::ui::site;
 use crate::ui::widgets::Icon;
 
@@ -18,8 +19,20 @@ pub fn Welcome(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
                 <h1>{format!("Welcome to {}", site::title())}</h1>
                 <p class="muted site-greeting">{site::greeting().unwrap_or_else(|| ABOUT.to_owned())}</p>
             </header>
+            {(!site::is_assistant()).then(example_entry)}
             <WaysIn on_ready />
         </div>
+    }
+    .into_any()
+}
+
+fn example_entry() -> AnyView {
+    view! {
+        <a class="card example-entry" href=PageRoute::Example.href()>
+            <span class="example-steps" aria-hidden="true"><span>"Draft"</span> <span>"Check"</span> <span>"Answer"</span></span>
+            <span class="example-words"><strong>"See an example"</strong> " " <span class="muted">"A reply and its steps. It needs no model."</span></span>
+            {Icon::ChevronRight.view()}
+        </a>
     }
     .into_any()
 }

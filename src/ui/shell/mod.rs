@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::chat::ChatScreen;
 use super::documents::DocumentsScreen;
+use super::example::ExampleScreen;
 use super::library::{Chats, StorageNotices};
 use super::open_chat::OpenChat;
 use super::parts::{draw_with, part};
@@ -34,6 +35,7 @@ fn screen(route: &PageRoute) -> AnyView {
         PageRoute::Workflows(_) => view! { <WorkflowsScreen /> }.into_any(),
         PageRoute::Documents => view! { <DocumentsScreen /> }.into_any(),
         PageRoute::Settings => view! { <SettingsScreen /> }.into_any(),
+        PageRoute::Example => view! { <ExampleScreen /> }.into_any(),
     }
 }
 
@@ -55,6 +57,7 @@ pub fn App() -> impl IntoView {
         PageRoute::Chat(_) => view! { <ChatScreen /> }.into_any(),
         PageRoute::Settings if site::is_chat_only() => draw_with(servers_view(), |draw| draw()),
         _ if site::is_chat_only() => view! { <ChatScreen /> }.into_any(),
+        PageRoute::Example if site::is_assistant() => view! { <ChatScreen /> }.into_any(),
         other => draw_with(screen_view(), move |draw| draw(&other)),
     };
 

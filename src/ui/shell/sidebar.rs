@@ -8,8 +8,9 @@ use web_sys::HtmlElement;
 use crate::browser::site::has_help;
 use crate::ui::chat::list::ChatList;
 use crate::ui::route::{PageRoute, SCREENS, ScreenEntry};
+use crate::ui::setup::Setup;
 use crate::ui::site;
-use crate::ui::widgets::{Icon, IconButton, event_within, focus};
+use crate::ui::widgets::{Glyph, Icon, IconButton, event_within, focus, manual_href};
 
 /// On a narrow screen this opens the drawer first.
 pub fn go_to_search() {
@@ -76,7 +77,7 @@ pub fn Sidebar() -> impl IntoView {
                     "New chat"
                 </button>
                 {(!site::is_chat_only()).then(|| view! {
-                    <nav class="sidebar-links" aria-label="Screens">{SCREENS.iter().map(link).collect_view()} {help_link()}</nav>
+                    <nav class="sidebar-links" aria-label="Screens">{SCREENS.iter().map(link).collect_view()} {manual_entry()} {help_link()}</nav>
                 })}
                 <div class="sidebar-chats">
                     <ChatList />
@@ -87,16 +88,28 @@ pub fn Sidebar() -> impl IntoView {
     .into_any()
 }
 
+/// Opens the manual at the page for what is on the screen.
+fn manual_entry() -> AnyView {
+    let href = || {
+        manual_href(match PageRoute::current() {
+            PageRoute::Chat(None) if !Setup::get().has_model() => "servers.md",
+            route => route.manual_page(),
+        })
+    };
+    view! { <a class="sidebar-link" href=href target="_blank">{Glyph::BOOK.view()} "Manual"</a> }
+        .into_any()
+}
+
 /// A site that is published from this one has no `help/`.
 fn help_link() -> Option<AnyView> {
     let link = || {
-        view! { <a class="sidebar-link" href="help/" target="_blank">{Icon::Info.view()} "Help"</a> }.into_any()
+        view! { <a class="sidebar-link" href="help/" target="_blank">{Glyph::QUESTION.view()} "Help"</a> }.into_any()
     };
     (has_help() && site::published().choice.is_none()).then(link)
 }
 
 #[component]
-fn ScreenLink(to: Signal<PageRoute>, icon: Icon, label: &'static str) -> impl IntoView {
+fn ScreenLink(to: Signal<PageRoute>, icon: Glyph, label: &'static str) -> impl IntoView {
     let current = move || {
         PageRoute::current()
             .same_screen(&to.read())

@@ -37,6 +37,11 @@ pub fn is_chat_only() -> bool {
     assistant().page.chat_only
 }
 
+/// Whether the site presents a workflow of its owner's, and not Tabloom itself.
+pub(crate) fn is_assistant() -> bool {
+    is_chat_only() || published().choice.is_some()
+}
+
 /// It stays the same until the page is reloaded.
 pub fn assistant() -> Rc<Assistant> {
     ASSISTANT.with_borrow(Rc::clone)

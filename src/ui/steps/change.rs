@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 
 use super::pane::ShownRun;
 use super::unsaved::Subject;
-use crate::app::steps::{Change, Plan, TemplateField};
+use crate::app::steps::{Change, Plan, TemplateField, Trace};
 use crate::app::suggestions::Suggestion;
 use crate::engine::log::Step;
 use crate::engine::nodes::Abilities;
@@ -169,12 +169,13 @@ fn output_editor(form: Form) -> AnyView {
 }
 
 fn suggestions(form: Form) -> Vec<Suggestion> {
+    suggestions_for(&form.shown.trace.read_untracked(), &form.step.read_value())
+}
+
+/// The variables that a template of `step` can use, with the values that they had.
+pub(crate) fn suggestions_for(trace: &Trace, step: &Step) -> Vec<Suggestion> {
     const LONGEST_VALUE: usize = 60;
-    let known = form
-        .shown
-        .trace
-        .read_untracked()
-        .agent_variables(&form.step.read_value());
+    let known = trace.agent_variables(step);
     let known = known.into_iter().map(|(name, value)| {
         let start = value.chars().take(LONGEST_VALUE).collect();
         Suggestion::new(name, start, String::new())

@@ -6,5 +6,6 @@ mod fixes;
 mod pane;
 mod unsaved;
 
+pub(crate) use change::suggestions_for;
 pub use pane::{StepsPane, Viewing};
 pub(crate) use unsaved::Unsaved;

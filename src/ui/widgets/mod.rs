@@ -11,6 +11,7 @@ mod events;
 mod files;
 mod focus;
 mod icon;
+mod manual;
 mod name;
 mod popover;
 mod screen;
@@ -32,7 +33,9 @@ pub use files::{
     byte_size, composed, download, download_blob, files_in, picked_files, read_bytes, read_text,
 };
 pub(crate) use focus::{commit_focused_field, keep_focus_on_page};
+pub(crate) use icon::Glyph;
 pub use icon::Icon;
+pub(crate) use manual::{manual_href, manual_link};
 pub(crate) use name::wrapping_name;
 pub use popover::{Menu, MenuItem, Popover};
 pub use screen::{Screen, Section};

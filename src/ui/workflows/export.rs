@@ -25,11 +25,11 @@ pub fn ExportButton(left_out: LeftOut) -> impl IntoView {
         left_out.show(omissions);
     };
     view! {
+        <button on:click=save>{Icon::Download.view()} "Export"</button>
         <label class="check muted">
             <input type="checkbox" bind:checked=include_keys />
             "Include keys"
         </label>
-        <button on:click=save>{Icon::Download.view()} "Export"</button>
     }
     .into_any()
 }

@@ -8,7 +8,7 @@ use crate::engine::config::FileKind;
 use crate::ui::editor::remove_file;
 use crate::ui::route::PageRoute;
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{Icon, IconButton, Section, download, wrapping_name};
+use crate::ui::widgets::{Icon, IconButton, download, wrapping_name};
 
 const CONFIGS: &str = "Configs/";
 
@@ -62,12 +62,10 @@ pub fn FileList() -> impl IntoView {
     });
     let restore = move |_| removed.get().iter().for_each(|path| setup.reset(path));
     view! {
-        <Section title="Files" about="The whole setup. The workspace holds what nodes read, such as personas.">
-            <div>{groups.map(draw_group).collect_view()}</div>
-            <div hidden=move || removed.read().is_empty()>
-                <button on:click=restore>"Restore removed samples"</button>
-            </div>
-        </Section>
+        <div>{groups.map(draw_group).collect_view()}</div>
+        <div hidden=move || removed.read().is_empty()>
+            <button on:click=restore>"Restore removed samples"</button>
+        </div>
     }
     .into_any()
 }
@@ -87,7 +85,7 @@ fn draw_group(group: FileGroup) -> AnyView {
     let is_workspace = group == FileGroup::Workspace;
     view! {
         <details class="file-group" hidden=move || !is_workspace && paths.read().is_empty() on:toggle=follow>
-            <summary>{group.title()} " " <span class="badge">{move || paths.read().len()}</span></summary>
+            <summary>{group.title()} " " <span class="hint">{move || paths.read().len()}</span></summary>
             <Show when=move || open.get()>
                 <ul class="item-list">
                     <For each=move || paths.get() key=String::clone children=move |path| file_row(path, group) />

@@ -9,8 +9,8 @@ use crate::engine::config::Files;
 use crate::ui::setup::Setup;
 use crate::ui::uploads::{self, PickedFile};
 use crate::ui::widgets::{
-    Alert, Dialog, Icon, Notice, accept_drops, composed, picked_files, text_with_button, toast,
-    toast_with_undo,
+    Alert, Dialog, Icon, Notice, accept_drops, composed, manual_link, picked_files,
+    text_with_button, toast, toast_with_undo,
 };
 
 thread_local! {
@@ -19,7 +19,7 @@ thread_local! {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Importer {
+pub(super) struct Importer {
     /// Whether the question about the clashes is open.
     asking: RwSignal<bool>,
     status: RwSignal<Option<String>>,
@@ -27,47 +27,63 @@ struct Importer {
     error: RwSignal<Option<String>>,
 }
 
-#[component]
-pub fn ImportSection() -> impl IntoView {
-    let importer = Importer::default();
-    let hovering = accept_drops(move |transfer| {
-        let given = uploads::dropped(transfer);
-        spawn_local(async move { importer.read(given.await).await });
-    });
-    let pick = move |event| {
-        let given = uploads::picked(picked_files(&event));
-        spawn_local(importer.read(Ok(given)));
-    };
-    let folder_input = NodeRef::<leptos::html::Input>::new();
-    folder_input.on_load(|input| input.set_webkitdirectory(true));
-    view! {
-        <section class="section">
-            <div class="drop-zone" class:hovering=hovering>
-                <p>"Drop workflows, a zip or a whole WilmerAI " <code>"Configs"</code> " folder here."</p>
-                <div class="row">
-                    <label class="button file-button">
-                        {Icon::Upload.view()} "Import files"
-                        <input type="file" multiple accept=".json,.zip,.txt,.md" on:change=pick />
-                    </label>
+impl Importer {
+    pub fn files_button(self) -> AnyView {
+        view! {
+            <label class="button file-button">
+                {Icon::Upload.view()} "Import files"
+                <input type="file" multiple accept=".json,.zip,.txt,.md" on:change=move |event| self.pick(&event) />
+            </label>
+        }
+        .into_any()
+    }
+
+    pub fn drop_zone(self) -> AnyView {
+        let hovering = accept_drops(move |transfer| {
+            let given = uploads::dropped(transfer);
+            spawn_local(async move { self.read(given.await).await });
+        });
+        let folder_input = NodeRef::<leptos::html::Input>::new();
+        folder_input.on_load(|input| input.set_webkitdirectory(true));
+        view! {
+            <section class="section">
+                <div class="drop-zone" class:hovering=hovering>
+                    <p>
+                        "Drop workflows, a zip or a whole WilmerAI " <code>"Configs"</code> " folder anywhere on this screen. "
+                        {manual_link("wilmerai.md", "Coming from WilmerAI")}
+                    </p>
                     <label class="button file-button">
                         {Icon::Folder.view()} "Import a folder"
-                        <input type="file" node_ref=folder_input on:change=pick />
+                        <input type="file" node_ref=folder_input on:change=move |event| self.pick(&event) />
                     </label>
                 </div>
-            </div>
-            {move || importer.status.get().map(|status| view! { <Notice>{status}</Notice> })}
-            {move || importer.warnings.get().into_iter().map(|it| view! { <Notice warning=true>{it}</Notice> }).collect_view()}
-            {move || importer.error.get().map(|error| view! { <Alert>{error}</Alert> })}
-            {move || importer.clash_notice()}
-            {move || importer.asking.get().then(|| importer.question())}
-        </section>
+            </section>
+        }
+        .into_any()
     }
-    .into_any()
-}
 
-impl Importer {
+    /// How the last import went.
+    pub fn notices(self) -> AnyView {
+        view! {
+            {move || self.status.get().map(|status| view! { <Notice>{status}</Notice> })}
+            {move || self.warnings.get().into_iter().map(|it| view! { <Notice warning=true>{it}</Notice> }).collect_view()}
+            {move || self.error.get().map(|error| view! { <Alert>{error}</Alert> })}
+            {move || self.clash_notice()}
+            {move || self.asking.get().then(|| self.question())}
+        }
+        .into_any()
+    }
+
+    fn pick(self, event: &web_sys::Event) {
+        spawn_local(self.read(Ok(uploads::picked(picked_files(event)))));
+    }
+
     /// The user may leave the screen meanwhile, and its signals go with it.
     async fn read(self, given: Result<Vec<PickedFile>, String>) {
+        // The notices are at the top, and a drop may come anywhere.
+        if let Ok(Some(body)) = document().query_selector(".screen-body:has(> .workflow-notices)") {
+            body.set_scroll_top(0);
+        }
         self.error.try_set(None);
         self.warnings.try_set(Vec::new());
         self.status.try_set(Some("Reading…".to_owned()));

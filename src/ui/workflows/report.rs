@@ -1,32 +1,29 @@
-//! What will run, what is missing, and which hosts will be contacted.
+//! What the workflows need, what is wrong with them, and which hosts will be contacted.
 
 use leptos::prelude::*;
 
 use super::workspace::ReadRow;
-use crate::app::editor::entry_file;
-use crate::app::setup::{
-    Choice, MY_MODEL, current_user, is_built_in, servers, set_current_user, users,
-};
-use crate::app::workflows::report::{self, EndpointNeed, Needs, Report, Verdict};
+use crate::app::setup::{MY_MODEL, current_user, is_built_in, servers, set_current_user, users};
+use crate::app::workflows::report::{self, EndpointNeed, Needs, Report};
 use crate::engine::{Problem, Severity};
 use crate::ui::editor::seek_on_opening;
-use crate::ui::open_chat::OpenChat;
 use crate::ui::route::PageRoute;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::{Notice, Section, toast_with_undo, wrapping_name};
 
-#[component]
-pub fn ReportSections() -> impl IntoView {
-    let report = Memo::new(|_| Report::of(&Setup::get().engine()));
+pub(super) fn model_notice(report: Memo<Report>) -> AnyView {
     let needs = Memo::new(move |_| report.read().needs.clone());
-    let workflows = move || {
-        report
+    (move || {
+        needs
             .read()
-            .workflows
-            .iter()
-            .map(workflow_row)
-            .collect_view()
-    };
+            .lacks_a_model()
+            .then(|| lack_notice(&needs.read()))
+    })
+    .into_any()
+}
+
+pub(super) fn sections(report: Memo<Report>) -> AnyView {
+    let needs = Memo::new(move |_| report.read().needs.clone());
     let problems = move || {
         report
             .read()
@@ -58,14 +55,9 @@ pub fn ReportSections() -> impl IntoView {
             .collect_view()
     };
     view! {
-        <Section title="What will run" about="These are in the picker above each conversation.">
-            <UserSelect />
-            {move || needs.read().lacks_a_model().then(|| lack_notice(&needs.read()))}
-            <ul class="item-list">{workflows}</ul>
-        </Section>
+        {listing("Problems", "A run fails when it reaches an error. With a warning it goes on.", move || !report.read().problems.is_empty(), problems)}
         {listing("Endpoints", "Each one can follow your model, or one of your servers.", move || !needs.read().endpoints.is_empty(), endpoints)}
         {listing("Files that nodes read", "A node that finds no file gives a short note, and the workflow goes on.", move || !needs.read().reads.is_empty(), reads)}
-        {listing("Problems", "A run fails when it reaches an error. With a warning it goes on.", move || !report.read().problems.is_empty(), problems)}
         {listing("Hosts", "These workflows contact nothing else, unless a node builds its address during a run.", move || !needs.read().hosts.is_empty(), hosts)}
     }
     .into_any()
@@ -88,8 +80,7 @@ fn listing(
     draw(title, about, Memo::new(move |_| shown()), rows.into())
 }
 
-#[component]
-fn UserSelect() -> impl IntoView {
+pub(super) fn user_select() -> AnyView {
     let setup = Setup::get();
     let users = Memo::new(move |_| users(&setup.files()));
     let current = Memo::new(move |_| current_user(&setup.files()));
@@ -101,7 +92,7 @@ fn UserSelect() -> impl IntoView {
         move |event| setup.edit(|files| set_current_user(files, &event_target_value(&event)));
     view! {
         <Show when=move || !users.read().is_empty()>
-            <label class="field user-select">
+            <label class="user-select">
                 <span>"User"</span>
                 <select on:change=pick>{move || users.get().into_iter().map(option).collect_view()}</select>
             </label>
@@ -173,33 +164,6 @@ pub fn row(name: &str, about: &str, end: AnyView) -> AnyView {
     .into_any()
 }
 
-fn workflow_row((choice, verdict): &(Choice, Verdict)) -> AnyView {
-    let verdict = match verdict {
-        Verdict::Ready => badge("success", "Ready"),
-        Verdict::NeedsModel => badge("warning", "Needs a model"),
-        Verdict::Broken => badge("danger", "Has errors"),
-    };
-    let (open, workflow) = (OpenChat::expect(), choice.workflow.clone());
-    let start = move |_| {
-        PageRoute::Chat(None).go();
-        open.choose_workflow(workflow.clone());
-    };
-    let label = format!("Try {}", choice.label);
-    let workflow = choice.workflow.clone();
-    let edit =
-        move |_| PageRoute::Workflows(Some(entry_file(&Setup::get().engine(), &workflow))).go();
-    let end = view! {
-        {verdict}
-        <button class="small" aria-label=format!("Edit {}", choice.label) on:click=edit>"Edit"</button>
-        <button class="small" aria-label=label on:click=start>"Try"</button>
-    };
-    row(
-        &choice.label,
-        choice.workflow.user.as_deref().unwrap_or_default(),
-        end.into_any(),
-    )
-}
-
 /// What an endpoint can be pointed at. Reactive.
 fn targets() -> Vec<String> {
     let setup = Setup::get();
@@ -211,9 +175,9 @@ fn targets() -> Vec<String> {
 fn endpoint_row((path, need): (String, EndpointNeed), targets: &[String]) -> AnyView {
     let setup = Setup::get();
     let state = match (&need.address, need.connected) {
-        (None, _) => badge("warning", "Missing"),
-        (_, false) => badge("warning", "Not connected"),
-        (_, true) => badge("success", "Connected"),
+        (None, _) => Some(badge("warning", "Missing")),
+        (_, false) => Some(badge("warning", "Not connected")),
+        (_, true) => None,
     };
     let has_own_address = need.address.is_some() && need.pointed_at.is_none();
     let following = need
@@ -276,13 +240,6 @@ fn host_row(origin: &str) -> AnyView {
         .origins()
         .iter()
         .any(|known| known == origin);
-    row(
-        origin,
-        "",
-        if allowed {
-            badge("success", "Allowed")
-        } else {
-            badge("", "Asks you first")
-        },
-    )
+    let about = if allowed { "Allowed" } else { "Asks you first" };
+    row(origin, about, ().into_any())
 }

@@ -22,7 +22,7 @@ pub fn ReadRow(path: String, presence: Presence) -> impl IntoView {
         Presence::Varies => {
             return row(&path, "Its path is known only during a run.", ().into_any());
         }
-        Presence::Present => badge("success", "Present"),
+        Presence::Present => view! { <span class="hint">"Present"</span> }.into_any(),
         Presence::Missing => badge("warning", "Missing"),
     };
     let (writing, target) = (RwSignal::new(false), StoredValue::new(path.clone()));

@@ -11,8 +11,11 @@ export const file = (name, content) => ({ name, mimeType: 'application/octet-str
 /** A zip to pick, from contents by path. */
 export const zip = (contents) => file('setup.zip', zipSync(mapValues(contents, bytes)));
 
-/** The row of the report that starts with this name. */
+/** The card, or the row of the report, that starts with this name. */
 export const reportRow = (page, name) => page.getByRole('main').getByRole('listitem').filter({ has: page.getByText(name, { exact: true }) });
+
+/** Waits until a workflow's card shows no problem. */
+export const hasNoBadge = (page, name) => reportRow(page, name).filter({ hasNot: page.locator('.badge') }).first().waitFor();
 
 export async function importFiles(page, files) {
   await link(page, 'Workflows').click();

@@ -58,6 +58,7 @@ const newChat = [go('#/chat'), connect];
 /** `shows` is a selector. The `way` there may fail, since the walk can have removed or broken anything. */
 export const SCREENS = {
   'first visit': { shows: '.welcome', way: [] },
+  example: { shows: '.example .step', way: [go('#/example')] },
   chat: { shows: 'article', way: [...newChat, say('Hello'), say('Again')] },
   steps: { shows: '.steps .timeline', way: [...newChat, use('Think then answer'), say('Why?'), click('Steps')] },
   'memory pane': {

@@ -44,8 +44,11 @@ impl Files {
 
 impl<P: Into<String>, T: Into<Arc<str>>> FromIterator<(P, T)> for Files {
     fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
-        let files = files.into_iter();
-        Self(files.map(|(p, text)| (p.into(), text.into())).collect())
+        // `collect` would link a sort of its own for each kind of iterator.
+        let mut all = Self::default();
+        all.0
+            .extend(files.into_iter().map(|(p, text)| (p.into(), text.into())));
+        all
     }
 }
 

@@ -41,13 +41,26 @@ pub fn respace_json(json: &str) -> serde_json::Result<String> {
 
 /// The shortest digits that read back as `number`: `2.5`, `100.0`, `1e-05`, `1.5e+16`.
 pub fn float_form(number: f64) -> String {
-    // Rust's `Debug` takes an exponent at the same two bounds as Python.
-    let text = format!("{number:?}").to_lowercase();
+    // serde_json's printer is linked anyway, and Rust's own would add 17 KB to the page's first download.
+    let sign = if number.is_sign_negative() { "-" } else { "" };
+    let text = match serde_json::Number::from_f64(number.abs()) {
+        Some(size) => size.to_string(),
+        None if number.is_nan() => return "nan".to_owned(),
+        None => "inf".to_owned(),
+    };
+    // It takes an exponent one place later than Python.
+    if let Some((first, rest)) = text
+        .strip_prefix("0.0000")
+        .and_then(|it| it.split_at_checked(1))
+    {
+        let point = if rest.is_empty() { "" } else { "." };
+        return format!("{sign}{first}{point}{rest}e-05");
+    }
     match text.split_once('e') {
-        None => text,
+        None => format!("{sign}{text}"),
         Some((digits, exponent)) => match exponent.strip_prefix('-') {
-            Some(exponent) => format!("{digits}e-{exponent:0>2}"),
-            None => format!("{digits}e+{exponent:0>2}"),
+            Some(exponent) => format!("{sign}{digits}e-{exponent:0>2}"),
+            None => format!("{sign}{digits}e+{}", exponent.trim_start_matches('+')),
         },
     }
 }

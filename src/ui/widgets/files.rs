@@ -91,11 +91,16 @@ fn unreadable(file: &File) -> String {
 
 /// As a file manager shows it: `12 kB`, `491 MB`, `1.1 GB`.
 pub fn byte_size(bytes: u64) -> String {
+    // In whole numbers, which keeps Rust's printer of floats out of the first download.
+    let in_tenths = |unit: u64| {
+        let tenths = bytes.saturating_add(unit / 20) / (unit / 10);
+        format!("{}.{}", tenths / 10, tenths % 10)
+    };
     match bytes {
         ..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
-        1_000_000..10_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        1_000_000..10_000_000 => format!("{} MB", in_tenths(1_000_000)),
         10_000_000..1_000_000_000 => format!("{} MB", bytes / 1_000_000),
-        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+        _ => format!("{} GB", in_tenths(1_000_000_000)),
     }
 }
 

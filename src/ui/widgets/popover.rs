@@ -92,8 +92,11 @@ fn place(panel: &HtmlElement, button: &Element) {
     };
     _ = panel.class_list().toggle_with_force("above", above);
     _ = panel.class_list().toggle_with_force("leftward", leftward);
-    _ = panel.style().set_property("--x", &format!("{x}px"));
-    _ = panel.style().set_property("--y", &format!("{y}px"));
+    for (name, distance) in [("--x", x), ("--y", y)] {
+        _ = panel
+            .style()
+            .set_property(name, &format!("{}px", distance.round() as i32));
+    }
 }
 
 /// A "more" button with a list of [`MenuItem`]s.

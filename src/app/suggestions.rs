@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::engine::variables::{self, built_in, everyday_name};
+use crate::engine::variables::{self, agent_number, built_in, everyday_name};
 
 /// How many of the built-in variables are offered before a workflow's own.
 const LEADING: usize = 2;
@@ -77,6 +77,16 @@ pub fn matching<'a>(all: &'a [Suggestion], typed: &str) -> Vec<&'a Suggestion> {
     let mut found: Vec<_> = all.iter().filter_map(rank).collect();
     found.sort_by_key(|it| it.0);
     found.into_iter().map(|it| it.1).collect()
+}
+
+/// Without the outputs and inputs, which are others in a workflow that is called.
+pub fn for_child(mut all: Vec<Suggestion>) -> Vec<Suggestion> {
+    all.retain(|it| {
+        ["Output", "Input"]
+            .iter()
+            .all(|end| agent_number(&it.name, end).is_none())
+    });
+    all
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -1,7 +1,7 @@
 // The editor and the workspace lose nothing: typed text is kept, and Undo takes back only its own change.
 import assert from 'node:assert/strict';
 import { button, checkAccessibility, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
-import { HOME, choose, openPath, region, shows, view } from './support/editor.mjs';
+import { HOME, choose, field, openPath, region, shows, view, written } from './support/editor.mjs';
 import { downloadFrom, exportSetup, file, importFiles, reportRow, zip } from './support/setup.mjs';
 
 const node = (title, prompt, more) => ({ title, endpointName: 'My model', preset: 'My model', prompt, ...more });
@@ -22,18 +22,18 @@ async function secondTab(page) {
 }
 
 async function append(page, name, text) {
-  await textbox(page, name).press('Control+End');
+  await field(page, name).press('Control+End');
   await page.keyboard.insertText(text);
 }
 
 test('Ctrl+Z in a prompt never brings another node’s text', async ({ page }) => {
   await openPath(page, `${HOME}/Panel+of+views.json`);
   await page.locator('#node-2 .node-name').click();
-  const prompt = textbox(page, 'systemPrompt');
-  const own = await prompt.innerText();
+  const prompt = field(page, 'systemPrompt');
+  const own = await written(prompt);
   await choose(page, 'node 1', 'Remove the node');
   await button(page, 'Undo the last change').click();
-  await textbox(page.locator('#node-2'), 'systemPrompt').waitFor();
+  await field(page.locator('#node-2'), 'systemPrompt').waitFor();
   await prompt.press('Control+z');
   await append(page, 'systemPrompt', '!');
   await shows(prompt, `${own}!`);
@@ -43,10 +43,10 @@ test('Ctrl+Z in a prompt never brings another node’s text', async ({ page }) =
 
 test('Ctrl+Z in an item of a list never brings the removed one', async ({ page }) => {
   await edit(page, [{ type: 'CustomWorkflow', workflowName: 'Plain', scoped_variables: ['first', 'second'] }]);
-  await textbox(page, 'scoped_variables 2').waitFor();
-  await button(page, 'Remove scoped_variables 1').click();
+  await field(page, 'scoped_variables 2').waitFor();
+  await button(page, 'Remove Inputs 1').click();
   await button(page, 'Dismiss').click();
-  await textbox(page, 'scoped_variables 1').press('Control+z');
+  await field(page, 'scoped_variables 1').press('Control+z');
   assert.deepEqual((await exported(page, 'Mine'))[0].scoped_variables, ['second']);
 });
 
@@ -54,20 +54,20 @@ test('Undo and redo keep what another tab has typed', async ({ page }) => {
   await edit(page, DEBATE);
   await append(page, 'prompt', ' from A');
   const other = await secondTab(page);
-  await shows(textbox(other, 'prompt'), 'Pro from A');
+  await shows(field(other, 'prompt'), 'Pro from A');
   await append(other, 'prompt', ' and B');
-  await textbox(other, 'title').fill('In favour');
-  await holds(textbox(page, 'title'), 'In favour');
+  await field(other, 'title').fill('In favour');
+  await holds(field(page, 'title'), 'In favour');
   await button(page, 'Undo the last change').click();
-  await shows(textbox(other, 'prompt'), 'Pro and B');
+  await shows(field(other, 'prompt'), 'Pro and B');
   await button(page, 'Redo').click();
-  await shows(textbox(other, 'prompt'), 'Pro from A and B');
+  await shows(field(other, 'prompt'), 'Pro from A and B');
 
   await openNode(other, 'Weigh');
   await choose(page, 'node 1', 'Remove the node');
-  await shows(textbox(other, 'prompt'), '{removedNode1Output} or {agent1Output}');
+  await shows(field(other, 'prompt'), '{removedNode1Output} or {agent1Output}');
   await append(other, 'prompt', ' Again: {agent1Output}');
-  await other.locator('#node-2').getByRole('textbox', { name: 'title' }).fill('Judge');
+  await field(other.locator('#node-2'), 'title').fill('Judge');
   await region(page, 'Picture').getByText('Judge').waitFor();
   await button(page, 'Undo the last change').click();
   const expected = [node('In favour', 'Pro from A and B'), DEBATE[1], node('Judge', '{agent1Output} or {agent2Output} Again: {agent2Output}')];
@@ -78,22 +78,22 @@ test('every removal in the editor has Undo, which keeps later changes', async ({
   const call = { title: 'Call', type: 'CustomWorkflow', workflowName: 'Plain', scoped_variables: ['a', 'b'], mine: 1 };
   const workflow = { mood: 'calm', nodes: [call, ...DEBATE] };
   await edit(page, workflow);
-  for (const name of ['Remove scoped_variables 1', 'Reset workflowName', 'Remove mine', 'Remove mood']) {
+  for (const name of ['Remove Inputs 1', 'Reset Workflow', 'Remove mine', 'Remove mood']) {
     await button(page, name).click();
     await button(page, 'Undo').click();
   }
   await choose(page, 'node 3', 'Remove the node');
-  await textbox(page, 'title').fill('Later');
+  await field(page, 'title').fill('Later');
   await button(page, 'Undo').click();
   await choose(page, 'this file', 'Delete');
   await button(page, 'Undo').click();
   assert.deepEqual(await exported(page, 'Mine'), { ...workflow, nodes: [{ ...call, title: 'Later' }, ...DEBATE] });
 
   await button(page, 'Edit Plain').click();
-  await textbox(page, 'title').fill('Changed');
+  await field(page, 'title').fill('Changed');
   await choose(page, 'this file', 'Reset to the sample');
   await button(page, 'Undo').click();
-  await holds(textbox(page, 'title'), 'Changed');
+  await holds(field(page, 'title'), 'Changed');
 });
 
 test('every box keeps its text through Esc and a reload, and Cancel has Undo', async ({ page }) => {
@@ -164,10 +164,10 @@ test('Esc on a clash imports the rest, and the clash can be answered later and u
 test('an edited sample arrives in a fresh profile, with no question', async ({ page, mock, site, newContext }) => {
   await connect(page, mock.url);
   await openPath(page, `${HOME}/Plain.json`);
-  await textbox(page, 'title').fill('Mine');
+  await field(page, 'title').fill('Mine');
   const fresh = await (await newContext()).newPage();
   await fresh.goto(site.url);
   await importFiles(fresh, zip(await exportSetup(page)));
   await button(fresh, 'Edit Plain').click();
-  await holds(textbox(fresh, 'title'), 'Mine');
+  await holds(field(fresh, 'title'), 'Mine');
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DARK, PHONE, ROOT, ask, button, checkAccessibility, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
-import { choose, heading, openPath, region, shows, view } from './support/editor.mjs';
+import { choose, field, heading, openPath, region, shows, view } from './support/editor.mjs';
 import { exportSetup, file, importFiles } from './support/setup.mjs';
 
 const node = (title, prompt, more) => ({ title, endpointName: 'My model', preset: 'My model', prompt, ...more });
@@ -28,11 +28,11 @@ test('a first workflow is built in forms, and answers', async ({ page, mock }) =
   await name(page, 'Plain');
   await page.getByRole('alert').getByText('exists').waitFor();
   await name(page, 'Second thoughts');
-  await textbox(page, 'title').fill('Draft');
+  await field(page, 'title').fill('Draft');
   await button(page, 'Add a node').click();
-  await page.locator('#node-2').getByRole('textbox', { name: 'title' }).fill('Criticise');
-  await textbox(page, 'prompt').pressSequentially('Check {agent1');
-  await page.getByRole('option', { name: /agent1Output.*Draft/ }).click();
+  await field(page.locator('#node-2'), 'title').fill('Criticise');
+  await field(page, 'prompt').pressSequentially('Check {agent1');
+  await page.getByRole('option', { name: /Output of Draft.*agent1Output/ }).click();
   await region(page, 'Picture').getByRole('button', { name: '2 Criticise Uses 1 Responds' }).waitFor();
   await region(page, 'Problems').getByText('None found.').waitFor();
   await button(page, 'Chat with this workflow').click();
@@ -43,9 +43,9 @@ test('moving and removing nodes renumbers outputs, and can be undone', async ({ 
   await editDebate(page, mock, onWindows(DEBATE));
   await region(page, 'Picture').getByRole('button', { name: 'Weigh' }).click();
   await button(page, 'Move node 2 up').click();
-  await shows(textbox(page, 'prompt'), '{agent2Output} or {agent1Output}');
+  await shows(field(page, 'prompt'), '{agent2Output} or {agent1Output}');
   await choose(page, 'node 1', 'Remove the node');
-  await shows(textbox(page, 'prompt'), '{agent1Output} or {removedNode1Output}');
+  await shows(field(page, 'prompt'), '{agent1Output} or {removedNode1Output}');
   await region(page, 'Problems').getByText('no variable named "removedNode1Output"').waitFor();
   await button(page, 'Undo the last change').click();
   await page.keyboard.press('Control+z');
@@ -56,9 +56,10 @@ test('moving and removing nodes renumbers outputs, and can be undone', async ({ 
 
 test('problems show as they are typed, and broken JSON gets its line and column', async ({ page, mock }) => {
   await editDebate(page, mock);
-  await textbox(page, 'endpointName').fill('My modl');
+  await field(page, 'endpointName').selectOption('Type a name or a variable…');
+  await textbox(page, 'Model endpointName').fill('My modl');
   await page.locator('[data-field=endpointName]').getByText('Did you mean "My model"?').waitFor();
-  await button(page, 'Pick endpointName').click();
+  await button(page, 'Pick Model').click();
   await button(page, 'My model').click();
   await region(page, 'Problems').getByText('None found.').waitFor();
 
@@ -72,7 +73,7 @@ test('problems show as they are typed, and broken JSON gets its line and column'
   await shows(page.locator('.cm-lintRange-error'), 'workflowName');
   await button(page, 'Add that workflow').click();
   await button(page, 'Create it').click();
-  await textbox(page, 'systemPrompt').waitFor();
+  await field(page, 'systemPrompt').waitFor();
 });
 
 test('a dry run shows every request, with no model', async ({ page }) => {
@@ -119,7 +120,7 @@ test('the user, a preset and a workspace file are edited too', async ({ page, mo
 test('a sample is changed, reset, duplicated, renamed, deleted and restored', async ({ page }) => {
   await link(page, 'Workflows').click();
   await button(page, 'Edit Think then answer').click();
-  await textbox(page, 'title').fill('Ponder');
+  await field(page, 'title').fill('Ponder');
   await choose(page, 'this file', 'Duplicate');
   await name(page, 'Mine');
   await heading(page, 'Mine.json');
@@ -168,7 +169,7 @@ test('every type of node has its form', async ({ page }) => {
     await type.selectOption(entry.split('\n')[0]);
     const keys = [...entry.matchAll(/^\| `(\w+)`/gm)].map(([, key]) => key);
     await eventually(async () => {
-      const labels = await card.locator('.form-label label').allTextContents();
+      const labels = await card.locator('.form-label code').allTextContents();
       assert.deepEqual(keys.filter((key) => !labels.includes(key)), []);
     });
   }
@@ -183,7 +184,7 @@ test('a node opens in the playground', async ({ page, mock }) => {
 for (const [look, options] of Object.entries({ light: {}, dark: DARK, phone: PHONE })) {
   test(`the editor is accessible: ${look}`, options, async ({ page }) => {
     await openPath(page, 'Configs/Workflows/tabloom/Panel+of+views.json');
-    await textbox(page, 'prompt').fill('Hello, {chat_user_promt_last_one}');
+    await field(page, 'prompt').fill('Hello, {chat_user_promt_last_one}');
     await region(page, 'Problems').getByText('Did you mean "chat_user_prompt_last_one"?').waitFor();
     await checkAccessibility(page);
     await screenshot(page, `editor-${look}`);

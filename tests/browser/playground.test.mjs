@@ -1,6 +1,7 @@
 // The playground's editors, inputs and preview.
 import assert from 'node:assert/strict';
 import { DARK, PHONE, ask, button, checkAccessibility, connect, eventually, screenshot, test, textbox } from './support/index.mjs';
+import { field } from './support/editor.mjs';
 import { openPlayground, output, pasteNode, preview, previewTexts, unfold } from './support/playground.mjs';
 import { file, importFiles } from './support/setup.mjs';
 import { cell } from './support/suite.mjs';
@@ -69,7 +70,7 @@ test('the preview is the request that is then sent to a completion back end', as
   await page.getByText('Kobold').first().waitFor({ state: 'attached' });
   await openPlayground(page);
   await unfold(page, 'Node properties');
-  await page.getByLabel('endpointName', { exact: true }).fill('Kobold');
+  await field(page, 'endpointName').selectOption('Kobold');
   await unfold(page, 'Request as sent');
 
   for (const [format, marker] of [["The endpoint's format", '<|start_header_id|>'], ['One string: chatml', '<|im_start|>']]) {
@@ -153,8 +154,8 @@ test('the conversation, its times, the clock and the properties are inputs', { t
   await unfold(page, 'Node properties');
   await button(page, 'Reset addUserAssistantTags').click();
   await page.getByRole('button', { name: 'More fields' }).click();
-  await page.getByLabel('addDiscussionIdTimestampsForLLM', { exact: true }).check();
-  await page.getByLabel('useRelativeTimestamps', { exact: true }).check();
+  await field(page, 'addDiscussionIdTimestampsForLLM').check();
+  await field(page, 'useRelativeTimestamps').check();
   await sees(page, '2031-07-04 12:30 given', '[Sent 2 hours ago] Hello?');
   await button(page, 'Remove 4').click();
   await preview(page).getByText('Flat and dense').waitFor();

@@ -1,7 +1,7 @@
 // A problem names its true place, and a click on it leads there.
 import assert from 'node:assert/strict';
 import { button, eventually, link, screenshot, test, textbox } from './support/index.mjs';
-import { region, view } from './support/editor.mjs';
+import { field, region, view } from './support/editor.mjs';
 import { file, importFiles, reportRow, zip } from './support/setup.mjs';
 
 const node = (prompt, more) => ({ endpointName: 'Big', prompt, ...more });
@@ -22,17 +22,17 @@ async function open(page) {
 test('a click on a problem focuses its field, in this file or another', async ({ page }) => {
   const problems = await open(page);
   await problems.getByText('no variable named "nobody"').click();
-  await isFocused(textbox(page.locator('#node-3'), 'prompt'));
+  await isFocused(field(page.locator('#node-3'), 'prompt'));
   await page.keyboard.insertText('x');
   await problems.getByText('no variable named "xnobody"').waitFor();
   await problems.getByRole('button', { name: 'node 2, field maxResponseSizeInTokens' }).press('Enter');
-  await isFocused(page.getByLabel('maxResponseSizeInTokens', { exact: true }));
+  await isFocused(field(page, 'maxResponseSizeInTokens'));
   await problems.getByText('-1 is out of range').click();
-  await isFocused(page.getByLabel('maxContextTokenSize', { exact: true }));
+  await isFocused(field(page, 'maxContextTokenSize'));
 
   await link(page, 'All files').click();
   await link(page.getByRole('listitem').filter({ hasText: '"xnobody"' }), 'Open').click();
-  await isFocused(textbox(page.locator('#node-3'), 'prompt'));
+  await isFocused(field(page.locator('#node-3'), 'prompt'));
 });
 
 test('beside the JSON a problem has the line of the file, and a click puts the cursor there', async ({ page }) => {

@@ -4,6 +4,7 @@ mod checks;
 mod dry_run;
 mod edits;
 mod files;
+mod forms;
 mod manual;
 mod ranges;
 mod renaming;

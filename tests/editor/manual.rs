@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use futures::StreamExt;
+use tabloom::app::form::{FormField, Layout, NodeKind};
 use tabloom::app::setup::{Edits, HOME_USER, Server, servers};
+use tabloom::app::suggestions::Suggestion;
 use tabloom::engine::Engine;
-use tabloom::engine::config::fields::{Field, FieldKind, Fields};
-use tabloom::engine::config::{Category, Shape};
+use tabloom::engine::config::Shape;
+use tabloom::engine::config::fields::FieldKind;
 use tabloom::engine::event::RunEventKind;
-use tabloom::engine::nodes::{Common, NODE_TYPES, NodeType, VariableSettings};
-use tabloom::engine::run::variables::built_in;
+use tabloom::engine::nodes::{NODE_TYPES, NodeType};
 
 use crate::support::ScriptedHost;
 use crate::turn;
@@ -84,44 +85,66 @@ fn the_workflows_in_the_manual_have_no_problems_and_reply() {
 fn generate(topic: &str) -> String {
     match topic {
         "node index" => rows(
-            "| type | does |",
-            NODE_TYPES.iter().map(|NodeType { name, about, .. }| {
-                format!("| [{name}](#{}) | {about} |", name.to_lowercase())
-            }),
+            "| group | in the editor | type | does |",
+            NodeKind::all().iter().map(
+                |NodeKind {
+                     node_type,
+                     label,
+                     purpose,
+                 }| {
+                    let NodeType { name, about, .. } = node_type;
+                    format!(
+                        "| {purpose} | {label} | [{name}](#{}) | {about} |",
+                        name.to_lowercase()
+                    )
+                },
+            ),
         ),
         "node types" => NODE_TYPES
             .iter()
             .map(node_type)
             .collect::<Vec<_>>()
             .join("\n"),
-        "every node" => table(Common::FIELDS.iter().chain(VariableSettings::FIELDS)),
+        "every node" => table(own_and_shared(&NODE_TYPES[0]).1),
         "variables" => rows(
-            "| variable | holds |",
-            built_in()
+            "| variable | in the editor | holds |",
+            Suggestion::built_in()
                 .iter()
-                .map(|(name, help)| format!("| `{name}` | {help} |")),
+                .map(|it| format!("| `{}` | {} | {} |", it.name, it.label, it.help)),
         ),
-        "category" => table(Category::FIELDS),
-        "user" => table(Shape::User.fields()),
-        "endpoint" => table(Shape::Endpoint.fields()),
-        "API type" => table(Shape::ApiType.fields()),
-        "prompt template" => table(Shape::PromptTemplate.fields()),
-        "memory settings" => table(Shape::MemorySettings.fields()),
-        "compactor settings" => table(Shape::CompactorSettings.fields()),
+        "category" => table(FormField::of_file(Shape::Routes)),
+        "user" => table(FormField::of_file(Shape::User)),
+        "endpoint" => table(FormField::of_file(Shape::Endpoint)),
+        "API type" => table(FormField::of_file(Shape::ApiType)),
+        "prompt template" => table(FormField::of_file(Shape::PromptTemplate)),
+        "memory settings" => table(FormField::of_file(Shape::MemorySettings)),
+        "compactor settings" => table(FormField::of_file(Shape::CompactorSettings)),
         _ => panic!("nothing generates {topic}"),
     }
 }
 
 fn node_type(node_type: &NodeType) -> String {
-    let fields = match node_type.own_fields().next() {
-        Some(_) => table(node_type.own_fields()),
-        None => "It has no fields of its own.\n".to_owned(),
+    let fields = match own_and_shared(node_type).0 {
+        own if own.is_empty() => "It has no fields of its own.\n".to_owned(),
+        own => table(own),
     };
-    format!("### {}\n\n{}\n\n{fields}", node_type.name, node_type.about)
+    let NodeType { name, about, .. } = node_type;
+    let kind = NodeKind::all()
+        .into_iter()
+        .find(|it| it.node_type.name == *name);
+    let label = kind.map_or(*name, |it| it.label);
+    format!("### {name}\n\n**{label}.** {about}\n\n{fields}")
 }
 
-fn table(fields: impl IntoIterator<Item = &'static Field>) -> String {
-    let row = |field: &Field| {
+fn own_and_shared(node_type: &NodeType) -> (Vec<FormField>, Vec<FormField>) {
+    let mut own = FormField::of_node(node_type);
+    let shared = own.split_off(node_type.own_fields().count());
+    (own, shared)
+}
+
+fn table(fields: Vec<FormField>) -> String {
+    let row = |described: FormField| {
+        let field = described.field;
         let default = match field.default {
             _ if field.required => "required".to_owned(),
             Some(json) => format!("`{json}`"),
@@ -129,7 +152,8 @@ fn table(fields: impl IntoIterator<Item = &'static Field>) -> String {
         };
         let cells = [
             format!("`{}`", field.key),
-            kind(field),
+            described.label.to_owned(),
+            kind(&described),
             default,
             field.help.to_owned(),
         ];
@@ -139,7 +163,7 @@ fn table(fields: impl IntoIterator<Item = &'static Field>) -> String {
         )
     };
     rows(
-        "| field | value | default | meaning |",
+        "| field | in the form | value | default | meaning |",
         fields.into_iter().map(row),
     )
 }
@@ -150,7 +174,7 @@ fn rows(heading: &str, rows: impl Iterator<Item = String>) -> String {
     format!("{heading}\n{rule}|\n{rows}")
 }
 
-fn kind(field: &Field) -> String {
+fn kind(FormField { field, layout, .. }: &FormField) -> String {
     let kind = match field.kind {
         FieldKind::Text => "text".into(),
         FieldKind::Template | FieldKind::ReadPath => "template".into(),
@@ -161,7 +185,11 @@ fn kind(field: &Field) -> String {
         FieldKind::Name(file) => format!("{} name", file.noun()),
         FieldKind::Texts => "list of texts".into(),
         FieldKind::Templates => "list of templates".into(),
-        FieldKind::Json => "JSON".into(),
+        FieldKind::Json => match layout {
+            Layout::Map(_) | Layout::Object(_) => "object".into(),
+            Layout::List(_) => "list".into(),
+            _ => "JSON".into(),
+        },
     };
     kind + if field.early { " †" } else { "" }
 }

@@ -1,11 +1,13 @@
 // A CodeMirror editor. What it completes and what it marks come from src/ui/widgets/code_editor.rs.
-import { autocompletion } from '@codemirror/autocomplete';
+import { autocompletion, startCompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import { search, searchKeymap } from '@codemirror/search';
 import { Annotation, Compartment, type Text } from '@codemirror/state';
 import { EditorView, keymap, placeholder } from '@codemirror/view';
-import { completionSource, support, type Language, type Variable } from './lib/languages';
+import { chips, labels, setLabels } from './lib/chips';
+import { completionSource, type FindVariables } from './lib/completion';
+import { support, type Language } from './lib/languages';
 
 /** Counted from 1, with columns in code points. */
 interface Position {
@@ -25,15 +27,16 @@ class Editor {
   readonly #view: EditorView;
   readonly #mode = new Compartment();
   readonly #history = new Compartment();
-  #variables: () => Variable[];
+  #variables: FindVariables;
 
-  constructor(parent: HTMLElement, doc: string, onChange: (text: string) => void, variables: () => Variable[]) {
+  constructor(parent: HTMLElement, doc: string, onChange: (text: string) => void, variables: FindVariables) {
     this.#variables = variables;
     const extensions = [
       this.#history.of(history()),
       search({ top: true }),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorView.lineWrapping,
+      labels,
       this.#mode.of([]),
       EditorView.updateListener.of(({ transactions, state }) => {
         if (transactions.some((it) => it.docChanged && !it.annotation(fromPage))) onChange(state.doc.toString());
@@ -45,25 +48,43 @@ class Editor {
   configure(label: string, hint: string, language: Language): void {
     const effects = this.#mode.reconfigure([
       support(language),
-      autocompletion({ override: [completionSource(language, () => this.#variables())], icons: false }),
+      chips(language),
+      autocompletion({ override: [completionSource(language, (typed) => this.#variables(typed))], icons: false }),
       EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
       hint ? placeholder(hint) : [],
     ]);
     this.#view.dispatch({ effects });
   }
 
-  /** A text from outside may be another field's, so the editor's own undo starts afresh. */
+  /**
+   * Replaces only what differs, so the cursor keeps its place, or comes to stand after the change.
+   * A text from outside may be another field's, so the editor's own undo starts afresh.
+   */
   setText(text: string): void {
     const { state } = this.#view;
     const insert = state.toText(text);
     if (insert.eq(state.doc)) return;
+    const change = difference(state.doc.toString(), insert.toString());
+    const changes = state.changes(change);
+    const { head } = state.selection.main;
+    const isInside = head > change.from && head < change.to;
     this.#view.dispatch({
-      changes: { from: 0, to: state.doc.length, insert },
-      selection: { anchor: Math.min(state.selection.main.head, insert.length) },
+      changes,
+      selection: isInside ? { anchor: change.from + change.insert.length } : state.selection.map(changes, 1),
       effects: this.#history.reconfigure([]),
       annotations: fromPage.of(true),
     });
     this.#view.dispatch({ effects: this.#history.reconfigure(history()) });
+  }
+
+  /** The variables to draw as chips: each name with its label. */
+  setChips(named: [string, string][]): void {
+    this.#view.dispatch({ effects: setLabels.of(new Map(named)) });
+  }
+
+  offerVariables(): void {
+    this.#view.focus();
+    startCompletion(this.#view);
   }
 
   focus(position: Position | null): void {
@@ -83,6 +104,18 @@ class Editor {
     this.#variables = () => [];
     this.#view.destroy();
   }
+}
+
+/** The one span of `before` that has to be replaced to give `after`. It splits no surrogate pair. */
+function difference(before: string, after: string): { from: number; to: number; insert: string } {
+  const splitsPair = (at: number) => /[\udc00-\udfff]/.test(before.charAt(at));
+  const shorter = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && before[start] === after[start]) start++;
+  if (start > 0 && splitsPair(start)) start--;
+  while (end < shorter - start && before[before.length - 1 - end] === after[after.length - 1 - end]) end++;
+  if (splitsPair(before.length - end)) end--;
+  return { from: start, to: before.length - end, insert: after.slice(start, after.length - end) };
 }
 
 function offset(doc: Text, position: Position): number {

@@ -38,3 +38,12 @@ pub fn names(profile: &Profile, kind: FileKind, object: &Object) -> Vec<Named> {
     let named = |(name, path)| Named { name, path };
     found.into_iter().map(named).collect()
 }
+
+/// A name as a list of choices shows it. An endpoint's comes with its model.
+pub fn shown_name(profile: &Profile, kind: FileKind, name: &str) -> String {
+    let endpoint = (kind == FileKind::Endpoint).then(|| profile.endpoint(name).ok());
+    match endpoint.flatten() {
+        Some(it) if !it.model.is_empty() && it.model != name => format!("{name} ({})", it.model),
+        _ => name.to_owned(),
+    }
+}

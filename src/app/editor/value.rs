@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use crate::app::setup::json_file::Object;
 use crate::engine::Error;
-use crate::engine::config::fields::{Field, FieldKind, FieldValue, Reader, key};
+use crate::engine::config::fields::{FieldKind, FieldValue, Reader, key};
 use crate::engine::config::parse_json;
 use crate::engine::nodes::keys;
 use crate::engine::template::Syntax;
@@ -18,23 +18,14 @@ pub fn set(object: &mut Object, key: &str, value: Option<Value>) {
     };
 }
 
-/// What to tell the user, if `new` takes away the value `old` or an item of it.
-pub(crate) fn removal(
-    field: Option<&Field>,
-    key: &str,
-    old: &Value,
-    new: Option<&Value>,
-) -> Option<String> {
-    let is_list =
-        field.is_some_and(|it| matches!(it.kind, FieldKind::Texts | FieldKind::Templates));
-    match new {
-        None if field.is_none() => Some(format!("Removed {key}.")),
-        None if !old.is_null() => Some(format!("Reset {key}.")),
-        Some(new) if is_list && items(new).len() < items(old).len() => {
-            Some(format!("Removed an item of {key}."))
-        }
-        _ => None,
-    }
+/// Whether nothing has been typed or added to it.
+pub fn is_blank(value: &Value) -> bool {
+    value.is_null() || value == "" || value.as_object().is_some_and(Object::is_empty)
+}
+
+/// Whether the control for a key that nothing describes is more than a line.
+pub fn needs_room(value: &Value) -> bool {
+    !value.is_null() && matches!(kind_of(value), FieldKind::Template | FieldKind::Json)
 }
 
 /// The control for a key that nothing describes.

@@ -1,7 +1,9 @@
 //! The declared fields of a node or a file, as a form and the reference show them.
 
+use serde_json::{Value, json};
+
 use crate::engine::config::fields::{Field, FieldGroup, FieldKind, FieldRole, Structure};
-use crate::engine::nodes::{NODE_TYPES, NodeType, Purpose};
+use crate::engine::nodes::{NODE_TYPES, NodeType, Purpose, keys};
 use crate::engine::shape::Shape;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +12,9 @@ pub struct FormField {
     /// Its name in people's words. Empty if it has none.
     pub label: &'static str,
     pub layout: Layout,
+    /// Whether the form shows it before it is set.
+    pub common: bool,
+    pub role: Option<FieldRole>,
 }
 
 /// How a value is edited.
@@ -45,7 +50,32 @@ impl FormField {
             field,
             label: "",
             layout,
+            common: field.common,
+            role: None,
         }
+    }
+
+    /// Its label, or else its key.
+    pub fn title(&self) -> &'static str {
+        if self.label.is_empty() {
+            self.field.key
+        } else {
+            self.label
+        }
+    }
+
+    /// Its label and its key, by either of which it can be found.
+    pub fn name(&self) -> String {
+        format!("{} {}", self.label, self.field.key)
+            .trim_start()
+            .to_owned()
+    }
+
+    /// Sorts a form: the prompts, the title, the other common fields, and the rest.
+    pub fn place(&self) -> usize {
+        let first = [keys::PROMPT, keys::SYSTEM_PROMPT, keys::TITLE];
+        let among_first = first.iter().position(|key| *key == self.field.key);
+        among_first.unwrap_or(first.len() + usize::from(!self.common))
     }
 
     fn of_groups(groups: &[FieldGroup]) -> Vec<Self> {
@@ -57,6 +87,8 @@ impl FormField {
                     field,
                     label: (group.label)(field.key).unwrap_or_default(),
                     layout: Layout::of(field.kind, structure, role),
+                    common: field.common,
+                    role,
                 }
             }));
         }
@@ -65,10 +97,34 @@ impl FormField {
 }
 
 impl Layout {
+    /// The value of a new row.
+    pub fn blank(&self) -> Value {
+        match self {
+            Self::Single(FieldKind::Integer | FieldKind::Number) | Self::Any => Value::Null,
+            Self::Single(_) => json!(""),
+            Self::List(_) => json!([]),
+            Self::Map(_) | Self::Object(_) => json!({}),
+        }
+    }
+
+    /// Whether it takes the whole width of a form.
+    pub fn is_wide(&self) -> bool {
+        match self {
+            Self::Single(kind) => matches!(kind, FieldKind::Template | FieldKind::ReadPath),
+            _ => true,
+        }
+    }
+
     fn of(kind: FieldKind, structure: Structure, role: Option<FieldRole>) -> Self {
         let list_of = |kind| Self::List(Self::Single(kind).into());
         match (kind, structure, role) {
-            (_, Structure::Object(group), _) => Self::Object(FormField::of_groups(&[group])),
+            (_, Structure::Object(group, also_common), _) => {
+                let mut fields = FormField::of_groups(&[group]);
+                for it in &mut fields {
+                    it.common |= also_common.contains(&it.field.key);
+                }
+                Self::Object(fields)
+            }
             (_, Structure::Map(kind, inner), _) => Self::Map(Self::of(kind, *inner, role).into()),
             (_, _, Some(FieldRole::Samplers)) => Self::Map(Self::Any.into()),
             (_, _, Some(FieldRole::Numbers)) => list_of(FieldKind::Number),

@@ -63,7 +63,11 @@ impl PlaygroundDraft {
     fn take_field(&mut self, key: String) -> Option<Removal> {
         let value = self.node.get(&key)?.clone();
         self.set_field(&key, None);
-        let what = key.clone();
+        let field = self
+            .form_fields()
+            .into_iter()
+            .find(|it| it.field.key == key);
+        let what = field.map_or(&*key, |it| it.title()).to_owned();
         let undo = move |draft: &mut Self| draft.set_field(&key, Some(value));
         Some(Removal::new(what, undo))
     }

@@ -1,10 +1,12 @@
 //! Renames a file, and updates the references to it in other files, the site and chats.
 
+mod key;
 mod obstacles;
 mod references;
 
 use std::collections::HashMap;
 
+pub use key::KeyRenaming;
 pub(crate) use obstacles::{check_renamable, obstacles};
 use references::Follower;
 

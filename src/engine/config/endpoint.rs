@@ -187,13 +187,13 @@ fields! {
     pub struct ThinkingSwitch {
         /// The key that is set.
         #[label = "Parameter"]
-        pub field: String = key("field"),
+        pub field: String = key("field").common(),
         /// `bool` or `effort`. With any other, nothing is set.
         #[label = "Kind of value"]
-        pub mode: String = key("mode"),
+        pub mode: String = key("mode").common(),
         /// `chat_template_kwargs` puts the key inside that object.
         #[label = "Place"]
-        pub location: String = key("location"),
+        pub location: String = key("location").common(),
     }
 }
 
@@ -203,19 +203,19 @@ fields! {
     pub struct SchemaSlot {
         /// The key of the request. Dots nest.
         #[label = "Parameter"]
-        pub field: String = key("field"),
+        pub field: String = key("field").common(),
         /// What is put around the schema. With one that the wire format lacks, no schema is sent.
         #[label = "Wrapping"]
-        pub style: String = key("style"),
+        pub style: String = key("style").common(),
         /// OpenAI's flag of that name.
         #[label = "Strict"]
-        pub strict: bool = key("strict").or("true"),
+        pub strict: bool = key("strict").or("true").common(),
     }
 }
 
 impl FieldValue for ThinkingSwitch {
     const KIND: FieldKind = FieldKind::Json;
-    const STRUCTURE: Structure = Structure::Object(FieldGroup::of::<Self>());
+    const STRUCTURE: Structure = Structure::Object(FieldGroup::of::<Self>(), &[]);
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
         reader.nested(value, field)
@@ -224,7 +224,7 @@ impl FieldValue for ThinkingSwitch {
 
 impl FieldValue for SchemaSlot {
     const KIND: FieldKind = FieldKind::Json;
-    const STRUCTURE: Structure = Structure::Object(FieldGroup::of::<Self>());
+    const STRUCTURE: Structure = Structure::Object(FieldGroup::of::<Self>(), &[]);
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
         reader.nested(value, field)

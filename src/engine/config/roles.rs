@@ -35,6 +35,10 @@ pub enum FieldRole {
     Samplers,
     /// A list of numbers.
     Numbers,
+    /// A prompt in whose place the latest messages are sent, if it is blank.
+    HistoryIfBlank,
+    /// It names a file of settings, which lies among the workflows.
+    Settings,
 }
 
 /// What the text of a field names.

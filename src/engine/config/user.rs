@@ -1,5 +1,5 @@
 use super::FileKind;
-use super::fields::{fields, key};
+use super::fields::{FieldRole, fields, key};
 use super::variables::Variables;
 
 fields! {
@@ -79,10 +79,10 @@ fields! {
         pub researcher_port: String = key("offlineResearcherApiPort").or("8890"),
         /// The file in this user's workflow folder with the settings of all memory passes.
         #[label = "Memory settings"]
-        pub memory_settings: String = key("discussionIdMemoryFileWorkflowSettings").names(FileKind::Workflow),
+        pub memory_settings: String = key("discussionIdMemoryFileWorkflowSettings").names(FileKind::Workflow) => FieldRole::Settings,
         /// The file in that folder with the settings of ContextCompactor.
         #[label = "Compactor settings"]
-        pub compactor_settings: String = key("contextCompactorSettingsFile").names(FileKind::Workflow),
+        pub compactor_settings: String = key("contextCompactorSettingsFile").names(FileKind::Workflow) => FieldRole::Settings,
         /// The workflow that FullChatSummary runs to bring the summary up to date.
         #[label = "Summary workflow"]
         pub summary_workflow: String = key("chatSummaryToolWorkflow").names(FileKind::Workflow),

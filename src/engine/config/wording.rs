@@ -8,8 +8,8 @@ use super::fields::{Field, FieldKind, FieldRole, Fields};
 pub enum Structure {
     /// Nothing is known of it.
     Free,
-    /// An object with declared fields.
-    Object(FieldGroup),
+    /// An object with declared fields, and the keys of those that are common only in this place.
+    Object(FieldGroup, &'static [&'static str]),
     /// An object whose keys are its author's, and whose values are all of this kind.
     Map(FieldKind, &'static Structure),
 }

@@ -20,16 +20,16 @@ fields! {
     #[derive(Clone, Default)]
     pub struct PromptOverrides {
         /// Replaces the system prompt of the child's first node that has prompts.
-        #[label = "Replace its system prompt"]
+        #[label = "Its first system prompt"]
         system_prompt: Option<Template> = key("firstNodeSystemPromptOverride") => FieldRole::ChildTemplates,
         /// Replaces the prompt of that node.
-        #[label = "Replace its prompt"]
+        #[label = "Its first prompt"]
         prompt: Option<Template> = key("firstNodePromptOverride") => FieldRole::ChildTemplates,
-        /// A shorter name for `firstNodeSystemPromptOverride`.
-        #[label = "Replace its system prompt, short key"]
+        /// Replaces the first system prompt. It is short for `firstNodeSystemPromptOverride`.
+        #[label = "Its system prompt"]
         short_system_prompt: Option<Template> = key("systemPromptOverride") => FieldRole::ChildTemplates,
-        /// A shorter name for `firstNodePromptOverride`.
-        #[label = "Replace its prompt, short key"]
+        /// Replaces the first prompt. It is short for `firstNodePromptOverride`.
+        #[label = "Its prompt"]
         short_prompt: Option<Template> = key("promptOverride") => FieldRole::ChildTemplates,
     }
 }
@@ -65,7 +65,10 @@ fn chosen<'a>(long: &'a Option<Template>, short: &'a Option<Template>) -> Option
 
 impl FieldValue for PromptOverrides {
     const KIND: FieldKind = FieldKind::Json;
-    const STRUCTURE: Structure = Structure::Object(FieldGroup::of::<Self>());
+    const STRUCTURE: Structure = Structure::Object(
+        FieldGroup::of::<Self>(),
+        &["systemPromptOverride", "promptOverride"],
+    );
 
     fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
         reader.nested(value, field)
@@ -143,7 +146,7 @@ fields! {
         /// The output for any other key, in place of running `Default`.
         #[label = "Text if nothing matches"]
         default_content: Option<Template> = key("UseDefaultContentInsteadOfWorkflow"),
-        /// For each key, an object with the prompt overrides of CustomWorkflow.
+        /// For each key, the prompts that replace its workflow's first ones, as in CustomWorkflow.
         #[label = "Replaced prompts"]
         overrides: IndexMap<String, PromptOverrides> = key("routeOverrides") => FieldRole::ChildTemplates,
         /// The folder of those workflows under `Configs/Workflows`. Default: the user's.

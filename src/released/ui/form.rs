@@ -38,5 +38,5 @@ pub fn FieldForm(
     });
     let suggestions =
         Signal::derive(move || completions.get().into_iter().map(Into::into).collect());
-    view! { <ObjectForm fields object on_change user suggestions problems without variables /> }
+    view! { <ObjectForm fields object on_change user suggestions problems without variables raw_templates=true /> }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::nodes;
 use super::open_file::{OpenFile, USER_VARIABLES};
 use crate::app::editor::{Edit, NODES, Part, value};
-use crate::app::form::FormField;
+use crate::app::form::{FormField, removal_notice};
 use crate::app::secrets::{MARKS, marks_with};
 use crate::engine::config::fields::FieldKind;
 use crate::engine::nodes::keys;
@@ -54,23 +54,23 @@ pub fn form(
             .read(&part.read_value())
             .remove(&key)
             .unwrap_or_default();
-        let field = fields
-            .get()
-            .into_iter()
-            .map(|it| it.field)
-            .find(|field| field.key == key);
-        let notice = value::removal(field, &key, &old, value.as_ref());
+        let notice = removal_notice(&fields.read(), &key, &old, value.as_ref());
         let edit = Edit::Set(part.get_value(), key, value);
         match notice {
             Some(notice) => file.remove(&edit, notice),
             None => file.apply(&edit),
         }
     });
+    // Elsewhere, an undeclared key is one that nothing reads.
+    let can_rename = variables || file.shape.get_untracked() == Shape::Verbatim;
+    let rename =
+        move |(from, to): (String, String)| file.rename_key(&part.read_value(), &from, &to);
     view! {
         <ObjectForm
             fields
             object=Memo::new(move |_| file.read(&part.read_value()))
             on_change
+            on_rename=can_rename.then(|| Callback::new(rename))
             user=file.user
             suggestions=Signal::derive(move || file.suggestions(node))
             problems=Memo::new(move |_| file.problems_of(node))

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::undo::{self, Step};
 use crate::app::editor::{self, Edit, History, NodeOutline, Part};
+use crate::app::rename::KeyRenaming;
 use crate::app::setup::MY_MODEL;
 use crate::app::setup::json_file::{self, Object};
 use crate::app::suggestions::Suggestion;
@@ -12,6 +13,7 @@ use crate::engine::config::{Profile, parse_json};
 use crate::engine::shape::Shape;
 use crate::engine::variables::agent_number;
 use crate::engine::{ErrorKind, Problem, Result};
+use crate::ui::secrets;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::toast;
 
@@ -141,7 +143,7 @@ impl OpenFile {
 
     pub fn apply(self, edit: &Edit) {
         let typed_in = match edit {
-            Edit::Set(part, key, Some(Value::String(_) | Value::Number(_) | Value::Null)) => {
+            Edit::Set(part, key, Some(value)) if !value.is_boolean() => {
                 Some(format!("{part:?}{key}"))
             }
             _ => None,
@@ -164,6 +166,23 @@ impl OpenFile {
         let before = self.text.get_untracked();
         self.apply(edit);
         self.offer_undo(notice, before);
+    }
+
+    /// Renames a variable, or a key at the top of the file. The error says why that cannot be.
+    pub fn rename_key(self, part: &Part, from: &str, to: &str) -> Result<(), String> {
+        let within = match part {
+            Part::Member(key) => Some(key.as_str()),
+            _ => None,
+        };
+        let is_secret = untrack(secrets::current).is_variable_secret(&self.path(), from);
+        let renaming = KeyRenaming {
+            within,
+            from,
+            to,
+            is_secret,
+        };
+        self.write(&renaming.apply(&self.text.get_untracked())?, None);
+        Ok(())
     }
 
     /// Takes the text as an editor has it, with neither a byte order mark nor carriage returns.

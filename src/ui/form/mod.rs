@@ -1,8 +1,13 @@
 //! A form over a JSON object, drawn from the descriptions of its fields.
 
+mod any_value;
 mod controls;
 mod dialog;
+mod entries;
+mod file_name;
+mod renaming;
 mod row;
+mod slot;
 
 use std::collections::BTreeSet;
 
@@ -15,11 +20,11 @@ use crate::app::form::FormField;
 use crate::app::setup::json_file::Object;
 use crate::app::suggestions::Suggestion;
 use crate::engine::Problem;
-use crate::engine::config::fields::{Field, FieldKind};
-use crate::engine::nodes::keys;
 pub use crate::released::ui::form::*;
 pub(crate) use dialog::FormDialog;
+use renaming::OnRename;
 pub use row::{problem_line, with_code};
+use slot::{Slot, Surroundings};
 
 /// A key and its new value, or none to remove it. [`value::set`] applies it.
 pub type FieldEdit = (String, Option<Value>);
@@ -29,19 +34,25 @@ pub type FieldEdit = (String, Option<Value>);
 struct Form {
     object: Signal<Object>,
     on_change: Callback<FieldEdit>,
-    user: Signal<Option<String>>,
-    suggestions: Signal<Vec<Suggestion>>,
+    on_rename: Option<OnRename>,
     problems: Signal<Vec<Problem>>,
+    variables: bool,
+    around: Surroundings,
+    /// The value that this form edits, if it lies within another form.
+    outer: Option<Slot>,
 }
 
 /// Shows the common fields and those that are set, then the keys that `fields` does not describe.
 ///
-/// A control's accessible name is its key. Each of `problems` shows at the field that it names.
+/// A control's accessible name is its label and its key. Each of `problems` shows at the field that it names.
 #[component]
 pub(crate) fn ObjectForm(
     #[prop(into, optional)] fields: Signal<Vec<FormField>>,
     #[prop(into)] object: Signal<Object>,
     #[prop(into)] on_change: Callback<FieldEdit>,
+    /// With it, undeclared keys can be renamed.
+    #[prop(optional_no_strip)]
+    on_rename: Option<OnRename>,
     /// The user whose files are offered as names. Default: the page's.
     #[prop(into, optional)]
     user: Signal<Option<String>>,
@@ -53,64 +64,91 @@ pub(crate) fn ObjectForm(
     /// Whether undeclared string fields are templates.
     #[prop(optional)]
     variables: bool,
+    /// Shows templates as they are written, with no chips.
+    #[prop(optional)]
+    raw_templates: bool,
 ) -> impl IntoView {
+    let around = Surroundings {
+        object,
+        user,
+        suggestions: Memo::new(move |_| suggestions.get()).into(),
+        language: Memo::new(move |_| value::syntax_of(&object.read()).into()).into(),
+        by_meaning: !raw_templates,
+    };
     let form = Form {
         object,
         on_change,
-        user,
-        suggestions,
+        on_rename,
         problems,
+        variables,
+        around,
+        outer: None,
     };
+    draw(form, fields, without)
+}
+
+/// The form of an object that is the value of `slot`.
+fn nested(slot: Slot, fields: Vec<FormField>) -> AnyView {
+    let object = Signal::derive(move || slot.value.read().as_object().cloned().unwrap_or_default());
+    let on_change = Callback::new(move |(key, new): FieldEdit| {
+        let mut object = object.get_untracked();
+        value::set(&mut object, &key, new);
+        slot.set(object.into());
+    });
+    let form = Form {
+        object,
+        on_change,
+        on_rename: None,
+        problems: Signal::default(),
+        variables: false,
+        around: slot.around,
+        outer: Some(slot),
+    };
+    draw(form, fields.into(), &[])
+}
+
+fn draw(form: Form, fields: Signal<Vec<FormField>>, without: &'static [&'static str]) -> AnyView {
     let described = Memo::new(move |_| {
-        let mut fields: Vec<_> = fields.read().iter().map(|it| it.field).collect();
-        fields.retain(|field| !without.contains(&field.key));
-        fields.sort_by_key(|field| (field.key != keys::TITLE, !field.common));
+        let mut fields = fields.get();
+        fields.retain(|it| !without.contains(&it.field.key));
+        fields.sort_by_key(FormField::place);
         fields
     });
     // A field that is cleared stays in view, so that it does not vanish under the pointer.
     let ever_set = Memo::new(move |before: Option<&BTreeSet<String>>| {
         let mut keys = before.cloned().unwrap_or_default();
-        keys.extend(object.read().keys().cloned());
-        let problems = problems.read();
+        keys.extend(form.object.read().keys().cloned());
+        let problems = form.problems.read();
         keys.extend(
             problems
                 .iter()
-                .filter_map(|p| p.error.place().field.clone()),
+                .filter_map(|it| it.error.place().field.clone()),
         );
         keys
     });
-    let is_extra = move |field: &Field| !field.common && !ever_set.read().contains(field.key);
-    let extras = Memo::new(move |_| described.read().iter().filter(|f| is_extra(f)).count());
+    let is_extra = move |it: &FormField| !it.common && !ever_set.read().contains(it.field.key);
+    let extras = Memo::new(move |_| described.read().iter().filter(|it| is_extra(it)).count());
     let more = RwSignal::new(false);
     let shown = move || {
-        let fields = described.get().into_iter();
-        let shown = fields.filter(|field| more.get() || !is_extra(field));
-        shown.collect::<Vec<_>>()
+        let mut fields = described.get();
+        fields.retain(|it| more.get() || !is_extra(it));
+        fields
     };
     let others = move || {
-        let (object, fields) = (object.read(), described.read());
+        let (object, fields) = (form.object.read(), described.read());
         let is_other = |key: &&String| {
-            !without.contains(&key.as_str()) && fields.iter().all(|field| field.key != *key)
+            !without.contains(&key.as_str()) && fields.iter().all(|it| it.field.key != *key)
         };
         object.keys().filter(is_other).cloned().collect::<Vec<_>>()
     };
-    let draw_other = move |key: String| {
-        let kind = match object.read_untracked().get(&key) {
-            Some(Value::String(_)) if variables => FieldKind::Template,
-            value => value.map_or(FieldKind::Json, value::kind_of),
-        };
-        row::draw(form, key, kind, None)
-    };
-    let draw =
-        move |field: &'static Field| row::draw(form, field.key.into(), field.kind, Some(field));
     let toggle = move || match (more.get(), extras.get()) {
         (true, _) => (Icon::ArrowUp, "Fewer fields".to_owned()),
         (false, count) => (Icon::ChevronDown, format!("More fields ({count})")),
     };
     view! {
         <div class="form">
-            <For each=shown key=|field| (field.key, field.help) children=draw />
-            <For each=others key=String::clone children=draw_other />
+            <For each=shown key=|it| (it.field.key, it.label, it.field.help) children=move |field| row::declared(form, field) />
+            <For each=others key=String::clone children=move |key| row::undeclared(form, key) />
             <button
                 type="button"
                 class="quiet small form-more"

@@ -1,102 +1,135 @@
-//! One field of a form: its key, its control, its help and its problems.
-
-use std::sync::atomic::{AtomicUsize, Ordering};
+//! One field of a form: its label and key, its control, its help and its problems.
 
 use leptos::prelude::*;
-use serde_json::Value;
 
-use super::{Form, controls};
-use crate::engine::config::fields::{Field, FieldKind};
+use super::slot::Slot;
+use super::{Form, any_value, controls, renaming};
+use crate::app::editor::value;
+use crate::app::form::{FormField, Layout};
+use crate::app::suggestions;
+use crate::engine::config::fields::{Field, FieldKind, FieldRole};
 use crate::engine::{Problem, Severity};
 use crate::ui::secrets::secret_switch;
-use crate::ui::widgets::{Icon, IconButton, wrapping_name};
+use crate::ui::widgets::{Icon, IconButton, Language, focus_control, wrapping_name};
 
-#[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub form: Form,
-    pub key: Signal<String>,
-    pub kind: FieldKind,
-    /// `None` for an undeclared key.
-    pub field: Option<&'static Field>,
-    /// Null if it is absent.
-    pub value: Memo<Value>,
-    pub problems: Memo<Vec<Problem>>,
-    number: usize,
-}
-
-impl Row {
-    pub fn set(self, value: Option<Value>) {
-        self.form.on_change.run((self.key.get_untracked(), value));
+pub(super) fn declared(form: Form, field: FormField) -> AnyView {
+    let mut slot = slot(form, field.field.key, field.title(), &field.name());
+    (slot.field, slot.role) = (Some(field.field), field.role);
+    if field.role == Some(FieldRole::ChildTemplates) {
+        slot.around.suggestions =
+            Signal::derive(move || suggestions::for_child(form.around.suggestions.get()));
     }
-
-    pub fn id(self, part: &str) -> String {
-        format!("field-{}-{part}", self.number)
-    }
-
-    pub fn default(self) -> Value {
-        let default = self.field.and_then(Field::default_value);
-        default.unwrap_or_default()
-    }
-
-    pub fn is_invalid(self) -> bool {
-        let problems = self.problems.read();
-        problems.iter().any(|it| it.severity == Severity::Error)
-    }
-}
-
-pub(super) fn draw(
-    form: Form,
-    key: String,
-    kind: FieldKind,
-    field: Option<&'static Field>,
-) -> AnyView {
-    static NEXT_NUMBER: AtomicUsize = AtomicUsize::new(0);
-    let verb = if field.is_some() { "Reset" } else { "Remove" };
-    let (remove_label, key) = (format!("{verb} {key}"), Signal::stored(key));
-    let value = move || form.object.read().get(&*key.read()).cloned();
-    let is_here = move |it: &&Problem| it.error.place().field.as_ref() == Some(&key.read());
-    let row = Row {
-        form,
-        key,
-        kind,
-        field,
-        value: Memo::new(move |_| value().unwrap_or_default()),
-        problems: Memo::new(move |_| {
-            form.problems
-                .read()
-                .iter()
-                .filter(is_here)
-                .cloned()
-                .collect()
-        }),
-        number: NEXT_NUMBER.fetch_add(1, Ordering::Relaxed),
-    };
-    let is_switch = kind == FieldKind::Switch;
-    let is_wide = matches!(
-        kind,
-        FieldKind::Template | FieldKind::ReadPath | FieldKind::Templates | FieldKind::Json
-    );
-    let icon = if field.is_some() {
-        Icon::Undo
+    let is_switch = field.layout == Layout::Single(FieldKind::Switch);
+    let is_wide = field.layout.is_wide();
+    let control = controls::draw(slot, field.layout);
+    let (before_label, control) = if is_switch {
+        (Some(control), None)
     } else {
-        Icon::Trash
+        (None, Some(control))
     };
+    let key = field.field.key;
+    let reset_label = Signal::derive(move || format!("Reset {}", slot.title.get()));
     view! {
-        <div class="form-row" class:wide=is_wide data-field=key>
+        <div class="form-row" class:wide=is_wide id=slot.id("row") data-field=form.outer.is_none().then_some(key)>
             <div class="form-label">
-                {is_switch.then(|| controls::draw(row))}
-                <label id=row.id("label") for=row.id("control")>{move || wrapping_name(&key.read())}</label>
-                {secret_switch(key, row.id("label"))}
-                {field.is_some_and(|it| it.required).then(|| view! { <span class="hint">"required"</span> })}
-                <span class="form-reset" hidden=move || value().is_none()>
-                    <IconButton icon label=remove_label on_click=move || row.set(None) />
+                {before_label}
+                {label(slot, field.label, key)}
+                {field.field.required.then(|| view! { <span class="hint">"required"</span> })}
+                <span class="form-reset" hidden=move || !form.object.read().contains_key(key)>
+                    <IconButton icon=Icon::Undo label=reset_label on_click=move || slot.remove() />
                 </span>
             </div>
-            {(!is_switch).then(|| controls::draw(row))}
-            <div id=row.id("help")>
-                {move || row.problems.read().iter().map(problem_line).collect_view()}
-                {field.map(help)}
+            {control}
+            {notes(slot)}
+        </div>
+    }
+    .into_any()
+}
+
+pub(super) fn undeclared(form: Form, key: String) -> AnyView {
+    let mut slot = slot(form, &key, &key, &key);
+    slot.around.language = Language::Placeholders.into();
+    let name = Signal::stored(key.clone());
+    let renaming = form
+        .on_rename
+        .map(|it| renaming::draw(name, slot.id("name"), it));
+    let (rename_button, name_box) = renaming.unzip();
+    let remove_label = format!("Remove {}", slot.title.get_untracked());
+    let is_wide = move || form.variables || value::needs_room(&slot.value.read());
+    view! {
+        <div class="form-row" class:wide=is_wide id=slot.id("row") data-field=form.outer.is_none().then(|| key.clone())>
+            <div class="form-label">
+                {label(slot, "", &key)}
+                {secret_switch(name, slot.id("label"))}
+                <span class="form-reset">
+                    {rename_button}
+                    <IconButton icon=Icon::Trash label=remove_label on_click=move || slot.remove() />
+                </span>
             </div>
+            {name_box}
+            <div class="form-entry">{any_value::draw(slot, form.variables)}</div>
+            {notes(slot)}
+        </div>
+    }
+    .into_any()
+}
+
+fn slot(form: Form, key: &str, title: &str, name: &str) -> Slot {
+    let key = StoredValue::new(key.to_owned());
+    let within = |own: &str, of_outer: fn(Slot) -> Signal<String>| {
+        let own = own.to_owned();
+        match form.outer.map(of_outer) {
+            Some(outer) => Signal::derive(move || format!("{} {own}", outer.get())),
+            None => Signal::stored(own),
+        }
+    };
+    let problems = Memo::new(move |_| {
+        let is_here = |it: &&Problem| it.error.place().field.as_ref() == Some(&key.read_value());
+        form.problems
+            .read()
+            .iter()
+            .filter(is_here)
+            .cloned()
+            .collect()
+    });
+    Slot {
+        around: form.around,
+        title: within(title, |it| it.title),
+        name: within(name, |it| it.name),
+        value: Memo::new(move |_| {
+            form.object
+                .read()
+                .get(&*key.read_value())
+                .cloned()
+                .unwrap_or_default()
+        }),
+        write: Callback::new(move |value| form.on_change.run((key.get_value(), value))),
+        field: None,
+        role: None,
+        problems: problems.into(),
+        depth: form.outer.map_or(0, |it| it.depth + 1),
+        number: Slot::next_number(),
+    }
+}
+
+fn label(slot: Slot, label: &'static str, key: &str) -> AnyView {
+    // `for` cannot name a template box, which is no form element.
+    let focus_template =
+        move |_| focus_control(&format!("#{} > .code-editor", slot.id("row")), None);
+    view! {
+        <label id=slot.id("label") for=slot.id("control") on:click=focus_template>
+            {(!label.is_empty()).then(|| view! { <span>{label}</span>" " })}
+            <code>{wrapping_name(key)}</code>
+        </label>
+    }
+    .into_any()
+}
+
+fn notes(slot: Slot) -> AnyView {
+    view! {
+        <div id=slot.id("help")>
+            {move || slot.problems.read().iter().map(problem_line).collect_view()}
+            {slot.field.map(help)}
         </div>
     }
     .into_any()

@@ -70,6 +70,7 @@ fn variables(playground: Playground, insight: Insight) -> AnyView {
             on_change
             suggestions=insight.suggestions
             variables=true
+            raw_templates=true
         />
         <form class="row" on:submit=add>
             <input
@@ -127,6 +128,7 @@ fn properties(playground: Playground, insight: Insight) -> AnyView {
             suggestions=insight.suggestions
             problems=insight.problems
             without=NOT_IN_FORM
+            raw_templates=true
         />
     }
     .into_any()

@@ -10,8 +10,8 @@ use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
-use super::focus;
-use crate::app::suggestions::Suggestion;
+use super::{Icon, focus};
+use crate::app::suggestions::{Suggestion, matching};
 use crate::browser::lazy;
 use crate::engine::template::Syntax;
 use crate::engine::{Position, Problem, Severity};
@@ -82,6 +82,9 @@ pub fn CodeEditor(
     #[prop(into, optional)] problems: Signal<Vec<Problem>>,
     #[prop(optional)] placeholder: &'static str,
     #[prop(default = 3)] rows: usize,
+    /// Draws each variable that has a label as a chip, and a button that offers the variables.
+    #[prop(optional)]
+    by_meaning: bool,
 ) -> impl IntoView {
     let suggestions = Memo::new(move |_| {
         let released = completions.get().into_iter().map(Suggestion::from);
@@ -113,6 +116,9 @@ pub fn CodeEditor(
     let text = Memo::new(move |_| value.get());
     Effect::new(move || with_editor(&|it| it.set_text(&text.read())));
     Effect::new(move || with_editor(&|it| it.set_marks(marks(&problems.read()))));
+    if by_meaning {
+        Effect::new(move || with_editor(&|it| it.set_chips(chips(&suggestions.read()))));
+    }
     Effect::new(move || {
         SEEKING.with(Track::track);
         with_editor(&|it| {
@@ -138,10 +144,27 @@ pub fn CodeEditor(
         }
         .into_any(),
     };
+    let insert_button = by_meaning.then(|| {
+        view! {
+            <button
+                type="button"
+                class="quiet small code-insert"
+                class:compact=rows == 1
+                title="Insert a variable"
+                aria-label=move || format!("Insert a variable in {}", label.get())
+                hidden=move || suggestions.read().is_empty() || matches!(*mounted.read(), Some(Err(_)))
+                on:click=move |_| untrack(|| with_editor(&Editor::offer_variables))
+            >
+                {Icon::Plus.view()}
+                <span>"Insert a variable"</span>
+            </button>
+        }
+    });
     view! {
         <div class="code-editor" style=("--rows", rows.to_string())>
             <div node_ref=parent></div>
             {stand_in}
+            {insert_button}
         </div>
     }
     .into_any()
@@ -166,6 +189,10 @@ extern "C" {
     fn set_text(this: &Editor, text: &str);
     #[wasm_bindgen(method, js_name = setMarks)]
     fn set_marks(this: &Editor, marks: JsValue);
+    #[wasm_bindgen(method, js_name = setChips)]
+    fn set_chips(this: &Editor, labels: JsValue);
+    #[wasm_bindgen(method, js_name = offerVariables)]
+    fn offer_variables(this: &Editor);
     #[wasm_bindgen(method)]
     fn focus(this: &Editor, position: JsValue);
     #[wasm_bindgen(method)]
@@ -186,8 +213,9 @@ impl Mounted {
     ) -> Self {
         // JavaScript owns these, since a timer of CodeMirror's may call them after `destroy`.
         let on_change = Closure::<dyn Fn(String)>::new(move |text| _ = on_change.try_run(text));
-        let variables = Closure::<dyn Fn() -> JsValue>::new(move || {
-            to_js(&suggestions.try_get_untracked().unwrap_or_default())
+        let variables = Closure::<dyn Fn(String) -> JsValue>::new(move |typed: String| {
+            let all = suggestions.try_get_untracked().unwrap_or_default();
+            to_js(&matching(&all, &typed))
         });
         Self {
             editor: module.create(
@@ -204,6 +232,12 @@ impl Drop for Mounted {
     fn drop(&mut self) {
         self.editor.destroy();
     }
+}
+
+/// Pairs of a name and its label.
+fn chips(suggestions: &[Suggestion]) -> JsValue {
+    let labelled = suggestions.iter().filter(|it| !it.label.is_empty());
+    to_js(&labelled.map(|it| (&it.name, &it.label)).collect::<Vec<_>>())
 }
 
 fn marks(problems: &[Problem]) -> JsValue {

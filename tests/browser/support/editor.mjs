@@ -9,7 +9,22 @@ export const view = (page, name) => page.getByRole('radio', { name, exact: true 
 export const region = (page, name) => page.getByRole('region', { name, exact: true });
 export const openPath = (page, path) => page.evaluate((hash) => (window.location.hash = hash), `#/workflows/${path}`);
 export const heading = (page, name) => page.getByRole('heading', { name, exact: true }).waitFor();
-export const shows = (box, text) => eventually(async () => assert.equal(await box.innerText(), text));
+export const shows = (box, text) => eventually(async () => assert.equal(await written(box), text));
+
+/** The control of a form for `key`. Its name starts with a label, which `before` may spell out. */
+export function field(scope, key, before) {
+  const name = new RegExp(`^${before ? `${before} ` : '(.+ )?'}${key}$`);
+  return scope.getByRole('textbox', { name }).or(scope.getByRole('combobox', { name })).or(scope.getByRole('checkbox', { name }));
+}
+
+/** The text of a box, with each chip as the placeholder that it stands for. */
+export const written = (box) =>
+  box.evaluate((element) => {
+    if (!element.querySelector('.code-chip, .cm-placeholder')) return element.innerText;
+    const copy = element.cloneNode(true);
+    copy.querySelectorAll('.code-chip, .cm-placeholder').forEach((it) => it.replaceWith(it.title));
+    return [...copy.querySelectorAll('.cm-line')].map((line) => line.textContent).join('\n');
+  });
 
 export async function choose(page, menu, item) {
   await button(page, `Actions for ${menu}`).click();

@@ -32,7 +32,7 @@ pub const STANDARD: NodeType = NodeType::new::<Standard>(
 
 fields! {
     pub struct Standard {
-        /// The endpoint to call.
+        /// The endpoint to call: one model on one server.
         #[label = "Model"]
         endpoint: Early<String> = key("endpointName").names(FileKind::Endpoint).required(),
         /// The preset with the samplers, or an endpoint that has `presetSamplers`.
@@ -43,7 +43,7 @@ fields! {
         system_prompt: Template = key("systemPrompt").common(),
         /// The prompt. If it is blank, the latest messages are sent instead.
         #[label = "Prompt"]
-        prompt: Template = key("prompt").common(),
+        prompt: Template = key("prompt").common() => FieldRole::HistoryIfBlank,
         /// The longest reply, in tokens.
         #[label = "Longest reply"]
         max_tokens: Early<i64> = key("maxResponseSizeInTokens").or("400").common() => FieldRole::ReplyLimit,

@@ -35,7 +35,7 @@ fields! {
         /// The HTTP method.
         #[label = "Method"]
         method: Choice = key("method").kind(FieldKind::Choice(METHODS)).or(r#""GET""#).common(),
-        /// An object of headers, whose values are templates.
+        /// The request's headers. Their values are templates.
         #[label = "Headers"]
         headers: IndexMap<String, Template> = key("headers"),
         /// The request's body. A value in JSON or in a form is escaped.

@@ -152,7 +152,7 @@ test('the conversation, its times, the clock and the properties are inputs', { t
   await sees(page, '2031-07-04 12:30 given', 'User: Hello?');
 
   await unfold(page, 'Node properties');
-  await button(page, 'Reset addUserAssistantTags').click();
+  await button(page, 'Reset Name the speakers in history').click();
   await page.getByRole('button', { name: 'More fields' }).click();
   await field(page, 'addDiscussionIdTimestampsForLLM').check();
   await field(page, 'useRelativeTimestamps').check();

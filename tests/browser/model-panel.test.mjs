@@ -48,7 +48,7 @@ test('a number outside its range names the range, and leaves the earlier value i
     await number(page, name).selectText();
     await page.keyboard.type(typed);
     await alertWith(page, rule);
-    await page.mouse.click(900, 400);
+    await page.mouse.click(400, 400);
     await page.getByText(`${rule} It is not changed.`).waitFor();
   }
   await openPanel(page);

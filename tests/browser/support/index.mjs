@@ -17,13 +17,13 @@ after(async () => (await browser)?.close());
 /**
  * `test(name, [options], async ({ page, context, site, mock, ...the helpers of a Session }) => {})`.
  * `page` is a first visit to the built site; with `open: false` it is blank, and the test goes to `site.url` itself.
- * Other options are `timeout` and those of Playwright's `newContext`.
+ * Other options are `timeout`, `skip` and those of Playwright's `newContext`.
  * The test also fails on a page error, a panic, a CSP violation or a request to an origin that it did not start.
  */
 export function test(name, ...rest) {
   const body = rest.pop();
-  const { open = true, timeout = 300_000, ...contextOptions } = rest[0] ?? {};
-  return nodeTest(name, { timeout }, async (t) => {
+  const { open = true, timeout = 300_000, skip, ...contextOptions } = rest[0] ?? {};
+  return nodeTest(name, { timeout, skip }, async (t) => {
     const session = new Session(await (browser ??= launch()));
     t.after(() => session.close());
     const [site, mock, context] = await Promise.all([session.serveSite(), session.startMock(), session.newContext(contextOptions)]);

@@ -18,7 +18,7 @@ for (const [name, options] of Object.entries({ desktop: {}, phone: { ...PHONE, .
     await page.getByText('the answers were written for this example').waitFor();
     await page.getByRole('article', { name: 'Reply' }).getByText('Set your alarm').waitFor();
     await region(page, 'Preview').getByText('leaves out the 15 minutes').waitFor();
-    await textbox(page, 'Prompt').waitFor();
+    await textbox(page, 'Prompt').getByText('Output of Draft').waitFor();
     await checkAccessibility(page);
     await screenshot(page, `example-${name}`);
 

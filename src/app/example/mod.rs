@@ -6,12 +6,14 @@ use chrono::{DateTime, Utc};
 
 use super::setup::{HOME_USER, Server, samples, servers};
 use super::steps::Trace;
+use super::suggestions::Suggestion;
 use crate::engine::config::{FileKind, Files, parse_json};
 use crate::engine::conversation::{Message, Role};
 use crate::engine::event::NodePath;
 use crate::engine::log::RunLog;
 use crate::engine::nodes::keys;
 use crate::engine::run::{Target, Turn};
+use crate::engine::variables::agent_number;
 use crate::engine::{Engine, Overrides};
 
 const NAME: &str = "Example";
@@ -73,6 +75,17 @@ pub(crate) fn reply(trace: &Trace) -> Arc<str> {
         .highlight()
         .map(|it| it.output.clone())
         .unwrap_or_default()
+}
+
+/// Names each output after its step.
+pub(crate) fn by_meaning(mut suggestions: Vec<Suggestion>, trace: &Trace) -> Vec<Suggestion> {
+    for suggestion in &mut suggestions {
+        let number = agent_number(&suggestion.name, "Output");
+        if let Some(step) = number.and_then(|it| trace.step(&NodePath::top(it))) {
+            suggestion.label = format!("Output of {}", step.node.title);
+        }
+    }
+    suggestions
 }
 
 fn path() -> String {

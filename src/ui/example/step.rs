@@ -20,7 +20,7 @@ pub(super) fn draw(
 ) -> Option<AnyView> {
     let (written, number) = (trace.read().step(&path)?.clone(), path.number()?);
     let title = written.node.title.clone();
-    let suggestions = suggestions_for(&trace.read(), &written);
+    let suggestions = example::by_meaning(suggestions_for(&trace.read(), &written), &trace.read());
     let template = TypedText::at(&format!("example/{number}"), example::prompt(number));
 
     let previewed = RwSignal::new(written.clone());
@@ -49,8 +49,8 @@ pub(super) fn draw(
                 <button class="quiet small" hidden=move || template.typed.get().is_none() on:click=reset>"Reset the template"</button>
             </div>
             <div class="field">
-                <p class="hint">"Change this template, and the preview follows. Type { for a variable."</p>
-                <CodeEditor label="Prompt" value on_change language=Language::Placeholders suggestions />
+                <p class="hint">"Change this template, and the preview follows."</p>
+                <CodeEditor label="Prompt" value on_change language=Language::Placeholders suggestions by_meaning=true />
             </div>
             <section class="stack" aria-label="Preview">
                 {remarks(step)}

@@ -192,6 +192,13 @@ pub(crate) fn label(name: &str) -> Option<String> {
     listed.or_else(by_ending).map(str::to_owned)
 }
 
+pub(crate) const SYSTEM_PROMPT: &str = "chat_system_prompt";
+
+/// Whether `name` is a variable with messages of the conversation.
+pub(crate) fn holds_messages(name: &str) -> bool {
+    name == "messages" || name.starts_with("chat_user_") || name.starts_with("templated_user_")
+}
+
 /// In a loop, the number of the round.
 pub(crate) const ROUND: &str = "round";
 

@@ -8,6 +8,7 @@ pub mod chat;
 pub(crate) mod engine;
 #[cfg(feature = "ui")]
 pub(crate) mod in_tab;
+pub(crate) mod outline;
 mod playground;
 pub(crate) mod reply;
 mod stand_in;

@@ -1,14 +1,14 @@
 // The editor and the workspace lose nothing: typed text is kept, and Undo takes back only its own change.
 import assert from 'node:assert/strict';
 import { button, checkAccessibility, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
-import { HOME, choose, field, openPath, region, shows, view, written } from './support/editor.mjs';
+import { HOME, choose, field, openPath, region, removeStep, shows, step, view, written } from './support/editor.mjs';
 import { downloadFrom, exportSetup, file, importFiles, reportRow, zip } from './support/setup.mjs';
 
 const node = (title, prompt, more) => ({ title, endpointName: 'My model', preset: 'My model', prompt, ...more });
 const DEBATE = [node('For', 'Pro'), node('Against', 'Con'), node('Weigh', '{agent1Output} or {agent2Output}')];
 const exported = async (page, name) => JSON.parse((await exportSetup(page))[`${HOME}/${name}.json`]);
 const holds = (box, text) => eventually(async () => assert.equal(await box.inputValue(), text));
-const openNode = (page, title) => region(page, 'Picture').getByRole('button', { name: title }).click();
+const openSettings = (page) => button(page, 'Description and variables').click();
 
 async function edit(page, workflow) {
   await importFiles(page, file('Mine.json', workflow));
@@ -28,12 +28,13 @@ async function append(page, name, text) {
 
 test('Ctrl+Z in a prompt never brings another node’s text', async ({ page }) => {
   await openPath(page, `${HOME}/Panel+of+views.json`);
-  await page.locator('#node-2 .node-name').click();
+  const cards = page.locator('.step-title');
+  await cards.nth(1).click();
   const prompt = field(page, 'systemPrompt');
   const own = await written(prompt);
-  await choose(page, 'node 1', 'Remove the node');
+  await cards.first().press('Delete');
   await button(page, 'Undo the last change').click();
-  await field(page.locator('#node-2'), 'systemPrompt').waitFor();
+  await cards.nth(1).and(page.locator('[aria-current]')).waitFor();
   await prompt.press('Control+z');
   await append(page, 'systemPrompt', '!');
   await shows(prompt, `${own}!`);
@@ -63,11 +64,11 @@ test('Undo and redo keep what another tab has typed', async ({ page }) => {
   await button(page, 'Redo').click();
   await shows(field(other, 'prompt'), 'Pro from A and B');
 
-  await openNode(other, 'Weigh');
-  await choose(page, 'node 1', 'Remove the node');
+  await step(other, 'Weigh').click();
+  await removeStep(page, 'In favour');
   await shows(field(other, 'prompt'), '{removedNode1Output} or {agent1Output}');
   await append(other, 'prompt', ' Again: {agent1Output}');
-  await field(other.locator('#node-2'), 'title').fill('Judge');
+  await field(other, 'title').fill('Judge');
   await region(page, 'Picture').getByText('Judge').waitFor();
   await button(page, 'Undo the last change').click();
   const expected = [node('In favour', 'Pro from A and B'), DEBATE[1], node('Judge', '{agent1Output} or {agent2Output} Again: {agent2Output}')];
@@ -79,10 +80,12 @@ test('every removal in the editor has Undo, which keeps later changes', async ({
   const workflow = { mood: 'calm', nodes: [call, ...DEBATE] };
   await edit(page, workflow);
   for (const name of ['Remove Inputs 1', 'Reset Workflow', 'Remove mine', 'Remove mood']) {
+    if (name === 'Remove mood') await openSettings(page);
     await button(page, name).click();
     await button(page, 'Undo').click();
   }
-  await choose(page, 'node 3', 'Remove the node');
+  await removeStep(page, 'Against');
+  await step(page, 'Call').click();
   await field(page, 'title').fill('Later');
   await button(page, 'Undo').click();
   await choose(page, 'this file', 'Delete');
@@ -99,7 +102,7 @@ test('every removal in the editor has Undo, which keeps later changes', async ({
 test('every box keeps its text through Esc and a reload, and Cancel has Undo', async ({ page }) => {
   await edit(page, DEBATE);
   const boxes = [
-    [async () => {}, 'Name of a new variable'],
+    [() => openSettings(page), 'Name of a new variable'],
     [() => choose(page, 'this file', 'Rename'), 'Name'],
     [() => choose(page, 'this file', 'Duplicate'), 'Name'],
     [() => view(page, 'Dry run'), 'What the user says'],

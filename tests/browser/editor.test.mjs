@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DARK, PHONE, ROOT, ask, button, checkAccessibility, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
-import { choose, field, heading, openPath, region, shows, view } from './support/editor.mjs';
+import { addStep, choose, field, heading, openPath, region, removeStep, shows, step, view } from './support/editor.mjs';
 import { exportSetup, file, importFiles } from './support/setup.mjs';
 
 const node = (title, prompt, more) => ({ title, endpointName: 'My model', preset: 'My model', prompt, ...more });
@@ -29,11 +29,13 @@ test('a first workflow is built in forms, and answers', async ({ page, mock }) =
   await page.getByRole('alert').getByText('exists').waitFor();
   await name(page, 'Second thoughts');
   await field(page, 'title').fill('Draft');
-  await button(page, 'Add a node').click();
-  await field(page.locator('#node-2'), 'title').fill('Criticise');
+  await addStep(page, 'Ask a model');
+  await step(page, 'Ask a model').waitFor();
+  await field(page, 'title').fill('Criticise');
+  await field(page, 'prompt').fill('');
   await field(page, 'prompt').pressSequentially('Check {agent1');
   await page.getByRole('option', { name: /Output of Draft.*agent1Output/ }).click();
-  await region(page, 'Picture').getByRole('button', { name: '2 Criticise Uses 1 Responds' }).waitFor();
+  await step(page, 'Criticise').filter({ hasText: /uses Draft.*Reply/ }).waitFor();
   await region(page, 'Problems').getByText('None found.').waitFor();
   await button(page, 'Chat with this workflow').click();
   assert.match(await (await ask(page, 'Go')).innerText(), /Echo: Check Echo: Go/);
@@ -41,10 +43,12 @@ test('a first workflow is built in forms, and answers', async ({ page, mock }) =
 
 test('moving and removing nodes renumbers outputs, and can be undone', async ({ page, mock }) => {
   await editDebate(page, mock, onWindows(DEBATE));
-  await region(page, 'Picture').getByRole('button', { name: 'Weigh' }).click();
-  await button(page, 'Move node 2 up').click();
+  await step(page, 'Against').click();
+  await button(page, 'Move the step up').click();
+  await step(page, 'Weigh').click();
   await shows(field(page, 'prompt'), '{agent2Output} or {agent1Output}');
-  await choose(page, 'node 1', 'Remove the node');
+  await removeStep(page, 'Against');
+  await step(page, 'Weigh').click();
   await shows(field(page, 'prompt'), '{agent1Output} or {removedNode1Output}');
   await region(page, 'Problems').getByText('no variable named "removedNode1Output"').waitFor();
   await button(page, 'Undo the last change').click();
@@ -66,7 +70,7 @@ test('problems show as they are typed, and broken JSON gets its line and column'
   await view(page, 'JSON');
   await textbox(page, 'Text of the file').fill('[\n  {"title": "é" "b"}\n]');
   await region(page, 'Problems').getByText('Line 2, column 17').waitFor();
-  await view(page, 'Form');
+  await view(page, 'Picture');
   await page.getByRole('alert').getByText('line 2, column 17').waitFor();
   await button(page, 'Correct the JSON').click();
   await textbox(page, 'Text of the file').fill('[{"type": "CustomWorkflow", "workflowName": "Child"}]');
@@ -123,11 +127,11 @@ test('a sample is changed, reset, duplicated, renamed, deleted and restored', as
   await field(page, 'title').fill('Ponder');
   await choose(page, 'this file', 'Duplicate');
   await name(page, 'Mine');
-  await heading(page, 'Mine.json');
+  await heading(page, 'Mine');
   await choose(page, 'this file', 'Rename');
   await name(page, 'Café', 'Rename');
-  await heading(page, 'Café.json');
-  await region(page, 'Picture').getByText('Ponder').waitFor();
+  await heading(page, 'Café');
+  await step(page, 'Ponder').waitFor();
 
   await link(page, 'All files').click();
   assert.equal(await button(page, 'Edit Mine').count(), 0);
@@ -149,7 +153,7 @@ test('a chat follows its workflow to a new name', async ({ page, mock }) => {
   await openPath(page, 'Configs/Workflows/tabloom/Think then answer.json');
   await choose(page, 'this file', 'Rename');
   await name(page, 'Ponder', 'Rename');
-  await heading(page, 'Ponder.json');
+  await heading(page, 'Ponder');
 
   await link(page, 'Before').click();
   assert.equal(await page.getByRole('combobox', { name: 'Workflow' }).locator(':checked').textContent(), 'Ponder');
@@ -159,15 +163,16 @@ test('a chat follows its workflow to a new name', async ({ page, mock }) => {
 
 test('every type of node has its form', async ({ page }) => {
   await openPath(page, 'Configs/Workflows/tabloom/Plain.json');
-  await button(page, 'Add a node').click();
-  const card = page.locator('#node-2');
-  const type = card.getByRole('combobox', { name: 'type', exact: true });
-  await card.getByRole('button', { name: 'More fields' }).click();
+  const card = region(page, 'Step');
+  const type = field(card, 'type', 'Kind of step');
+  await type.waitFor();
   const reference = readFileSync(join(ROOT, 'docs/nodes.md'), 'utf8').split('\n### ').slice(1);
   assert.equal(await type.locator('option').count(), reference.length);
   for (const entry of reference) {
     await type.selectOption(entry.split('\n')[0]);
-    const keys = [...entry.matchAll(/^\| `(\w+)`/gm)].map(([, key]) => key);
+    await card.getByRole('button', { name: 'More fields' }).click();
+    // The picture holds these.
+    const keys = [...entry.matchAll(/^\| `(\w+)`/gm)].map(([, key]) => key).filter((key) => !['nodes', 'branches', 'otherwise'].includes(key));
     await eventually(async () => {
       const labels = await card.locator('.form-label code').allTextContents();
       assert.deepEqual(keys.filter((key) => !labels.includes(key)), []);
@@ -177,14 +182,18 @@ test('every type of node has its form', async ({ page }) => {
 
 test('a node opens in the playground', async ({ page, mock }) => {
   await editDebate(page, mock);
-  await choose(page, 'node 2', 'Open in the playground');
+  await step(page, 'Against').click();
+  await choose(page, 'this step', 'Open in the playground');
   await shows(textbox(page, 'Prompt'), 'Con');
 });
 
 for (const [look, options] of Object.entries({ light: {}, dark: DARK, phone: PHONE })) {
   test(`the editor is accessible: ${look}`, options, async ({ page }) => {
     await openPath(page, 'Configs/Workflows/tabloom/Panel+of+views.json');
+    await page.locator('.step-card').first().click();
     await field(page, 'prompt').fill('Hello, {chat_user_promt_last_one}');
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Escape');
     await region(page, 'Problems').getByText('Did you mean "chat_user_prompt_last_one"?').waitFor();
     await checkAccessibility(page);
     await screenshot(page, `editor-${look}`);

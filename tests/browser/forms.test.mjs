@@ -88,14 +88,18 @@ test('Jinja2 has them after two braces', async ({ page }) => {
 
 test('a chip follows the title of its step, and a change from outside leaves the cursor', async ({ page }) => {
   await edit(page, { note: 'It is {agent1Output}, I think', nodes: [ask('Classify', 'Sort'), ask('Answer', '{note}')] });
-  const note = field(page, 'note');
+  const [note, openSettings] = [field(page, 'note'), (tab) => button(tab, 'Description and variables').click()];
+  await openSettings(page);
   await chips(note, ['Output of Classify']);
+  await button(page, 'Classify').click();
   await field(page, 'title').fill('Sort');
+  await openSettings(page);
   await chips(note, ['Output of Sort']);
 
   await note.press('End');
   const other = await page.context().newPage();
   await other.goto(page.url());
+  await openSettings(other);
   await field(other, 'note').press('Home');
   await other.keyboard.insertText('Well. ');
   await shows(note, 'Well. It is {agent1Output}, I think');
@@ -122,7 +126,7 @@ test('routes are rows, and a workflow that is missing is created at its field', 
   await addRow(page, 'Replaced prompts', 1, 'billing');
   await field(page, 'promptOverride', 'Replaced prompts routeOverrides billing Its prompt').fill('Be kind');
   await button(page, 'Open the workflow Refunds').click();
-  await heading(page, 'Refunds.json');
+  await heading(page, 'Refunds');
   const [node] = await saved(page);
   assert.deepEqual(Object.entries(node.conditionalWorkflows), [['bill', 'Plain'], ['billing', 'Refunds']]);
   assert.deepEqual(node.routeOverrides, { billing: { promptOverride: 'Be kind' } });
@@ -130,6 +134,7 @@ test('routes are rows, and a workflow that is missing is created at its field', 
 
 test('a variable takes any type, and a new name', async ({ page }) => {
   await edit(page, { people: '', pin: 'tk-1234', nodes: [ask('Answer', 'Hi')] });
+  await button(page, 'Description and variables').click();
   await changeType(page, 'people', 'List');
   await button(page, 'Add to people').click();
   await changeType(page, 'people 1', 'Group');
@@ -157,6 +162,7 @@ test('a file that is only looked at keeps its bytes, however long, deep or wrong
   const text = `{"long":${JSON.stringify(Array(5000).fill(1))},\t"deep":${deep}, "n": 1.50, "nodes":[{"type":"WebFetch","url":"http://127.0.0.1/","headers":["x"]}]}`;
   await edit(page, text);
   await field(page, '1', 'Headers headers').focus();
+  await button(page, 'Description and variables').click();
   await button(page, 'Show more (4950)').click();
   await textbox(page, 'long 100').focus();
   await button(page, 'Show more (1)').click();
@@ -175,11 +181,15 @@ for (const [look, settings] of Object.entries({ light: {}, dark: DARK, phone: PH
     const routes = { conditionalWorkflows: { billing: 'Plain', other: 'Missing' }, routeOverrides: { billing: { promptOverride: '{chat_user_prompt_last_one}' } } };
     await connect(page, mock.url);
     await edit(page, { people: [{ name: 'Ada', age: 36, known: true }], nodes: [{ type: 'ConditionalCustomWorkflow', conditionalKey: '{chat_user_prompt_last_one}', ...routes }] });
+    await page.locator('.step-card').click();
     await inspect('routes', button(page, 'Create the workflow Missing'));
+    await field(page, 'type').press('Escape');
+    await button(page, 'Description and variables').click();
     await inspect('variables', button(page, 'Add to people'));
     await openPath(page, `${HOME}/Think+then+answer.json`);
+    await button(page, 'Think').click();
     await field(page, 'prompt').press('Control+End');
-    await page.keyboard.type(' {date');
+    await page.keyboard.type(' {');
     await inspect('prompt', options(page).first());
     await openPath(page, 'Configs/ApiTypes/OllamaApiChat.json');
     await inspect('api-type', field(page, 'style', 'Structured replies structuredOutput Wrapping'));

@@ -44,7 +44,7 @@ test('long names wrap between their words', PHONE, async ({ page, mock, site }) 
 
   await page.keyboard.press('Escape');
   await button(page, `Edit ${WORKFLOW}`).click();
-  await page.locator('.node-body').waitFor();
+  await page.locator('.step-card').first().waitFor();
   await screenshot(page, 'names-editor');
   found.push(...(await misfits(page)));
 

@@ -182,7 +182,7 @@ test('a draft follows its workflow to a new name', async ({ page, mock }) => {
   await choose(page, 'this file', 'Rename');
   await textbox(page, 'Name').fill('Stream');
   await button(page.getByRole('dialog'), 'Rename').click();
-  await heading(page, 'Stream.json');
+  await heading(page, 'Stream');
   await openPlayground(page);
   await button(page, 'Save to workflow').click();
   await button(page, 'Save').click();

@@ -22,17 +22,17 @@ async function open(page) {
 test('a click on a problem focuses its field, in this file or another', async ({ page }) => {
   const problems = await open(page);
   await problems.getByText('no variable named "nobody"').click();
-  await isFocused(field(page.locator('#node-3'), 'prompt'));
+  await isFocused(field(page, 'prompt').filter({ hasText: 'nobody' }));
   await page.keyboard.insertText('x');
   await problems.getByText('no variable named "xnobody"').waitFor();
-  await problems.getByRole('button', { name: 'node 2, field maxResponseSizeInTokens' }).press('Enter');
+  await problems.getByRole('button', { name: 'Ask a model › Longest reply' }).press('Enter');
   await isFocused(field(page, 'maxResponseSizeInTokens'));
   await problems.getByText('-1 is out of range').click();
   await isFocused(field(page, 'maxContextTokenSize'));
 
   await link(page, 'All files').click();
   await link(page.getByRole('listitem').filter({ hasText: '"xnobody"' }), 'Open').click();
-  await isFocused(field(page.locator('#node-3'), 'prompt'));
+  await isFocused(field(page, 'prompt').filter({ hasText: 'nobody' }));
 });
 
 test('beside the JSON a problem has the line of the file, and a click puts the cursor there', async ({ page }) => {

@@ -1,5 +1,6 @@
 // All that names a file follows it to a new name, or the dialog says beforehand what cannot.
 import assert from 'node:assert/strict';
+import { basename } from 'node:path';
 import { DARK, PHONE, ask, button, checkAccessibility, connect, eventually, link, messages, screenshot, test, textbox } from './support/index.mjs';
 import { HOME, choose, heading, openPath } from './support/editor.mjs';
 import { chooseWorkflow, hasNoBadge, importFiles, reportRow, useMyModelForAll, zip } from './support/setup.mjs';
@@ -23,7 +24,7 @@ async function setUp(page, mock) {
 
 async function typeName(page, path, name) {
   await openPath(page, path);
-  await heading(page, path.split('/').at(-1));
+  await heading(page, basename(path, path.includes('/Workflows/') ? '.json' : ''));
   await choose(page, 'this file', 'Rename');
   await textbox(page, 'Name').fill(name);
 }

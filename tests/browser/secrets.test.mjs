@@ -131,6 +131,7 @@ test('a variable is marked and unmarked in its form', { ...DARK, ...PHONE }, asy
   await page.goto(`${site.url}#/workflows`);
   await page.getByLabel('Import files').setInputFiles(file('Weather.json', weather('http://weather.invalid/')));
   await button(page, 'Edit Weather').click();
+  await button(page, 'Description and variables').click();
   const box = (name) => page.locator(`[data-field="${name}"]`).getByRole('checkbox', { name: 'Secret' });
   assert.deepEqual([await box('apiToken').isChecked(), await box('cookie').isChecked()], [true, false]);
   await box('apiToken').uncheck();

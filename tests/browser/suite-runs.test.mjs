@@ -25,7 +25,7 @@ async function compareEchoes(page, mock, sheet) {
 async function testWorkflow(page, name, workflow) {
   await importFiles(page, file(`${name}.json`, workflow));
   await button(page, `Edit ${name}`).click();
-  await region(page, 'Picture').getByRole('button', { name: workflow.at(-1).title }).click();
+  await region(page, 'Picture').getByRole('button', { name: workflow.at(-1).title, exact: true }).click();
   await button(page, 'Test this workflow').click();
 }
 
@@ -215,7 +215,7 @@ test("a judge's reason and steps can be opened, and a new rubric repeats no othe
   await page.getByRole('region', { name: 'Steps' }).getByText('It is polite.').waitFor();
   await page.keyboard.press('Escape');
   await button(page, "Edit the judge's workflow").click();
-  await page.getByRole('heading', { name: 'Judge.json' }).waitFor();
+  await page.getByRole('heading', { name: 'Judge', exact: true }).waitFor();
 });
 
 test('a dead server stops the run, which then resumes', async ({ page, startMock }) => {

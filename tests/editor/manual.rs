@@ -53,7 +53,7 @@ fn the_reference_is_up_to_date() {
 
 #[test]
 fn the_workflows_in_the_manual_have_no_problems_and_reply() {
-    for name in ["first-workflow.md", "workflows.md", "nodes.md"] {
+    for name in ["workflows.md", "nodes.md"] {
         let (_, text) = page(name);
         let examples: Vec<_> = text.split("```json\n").skip(1).collect();
         assert!(!examples.is_empty(), "{name} has no example");

@@ -4,7 +4,7 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import { search, searchKeymap } from '@codemirror/search';
 import { Annotation, Compartment, type Text } from '@codemirror/state';
-import { EditorView, keymap, placeholder } from '@codemirror/view';
+import { EditorView, keymap, placeholder, tooltips, type Rect } from '@codemirror/view';
 import { chips, labels, setLabels } from './lib/chips';
 import { completionSource, type FindVariables } from './lib/completion';
 import { support, type Language } from './lib/languages';
@@ -23,6 +23,9 @@ interface Mark {
 
 const fromPage = Annotation.define<true>();
 
+/** The arrow keys bring the rest. A list that scrolled could not be reached by keyboard. */
+const SHOWN_OPTIONS = 8;
+
 class Editor {
   readonly #view: EditorView;
   readonly #mode = new Compartment();
@@ -36,6 +39,7 @@ class Editor {
       search({ top: true }),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorView.lineWrapping,
+      tooltips({ tooltipSpace }),
       labels,
       this.#mode.of([]),
       EditorView.updateListener.of(({ transactions, state }) => {
@@ -49,7 +53,7 @@ class Editor {
     const effects = this.#mode.reconfigure([
       support(language),
       chips(language),
-      autocompletion({ override: [completionSource(language, (typed) => this.#variables(typed))], icons: false }),
+      autocompletion({ override: [completionSource(language, (typed) => this.#variables(typed))], icons: false, maxRenderedOptions: SHOWN_OPTIONS }),
       EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
       hint ? placeholder(hint) : [],
     ]);
@@ -84,7 +88,8 @@ class Editor {
 
   offerVariables(): void {
     this.#view.focus();
-    startCompletion(this.#view);
+    // CodeMirror closes the list 10 ms after it has lost the focus, and a tap is quicker than that.
+    setTimeout(() => startCompletion(this.#view), 20);
   }
 
   focus(position: Position | null): void {
@@ -104,6 +109,12 @@ class Editor {
     this.#variables = () => [];
     this.#view.destroy();
   }
+}
+
+/** A panel that scrolls would cut off what reaches out of it. */
+function tooltipSpace({ dom }: EditorView): Rect {
+  const { clientWidth, clientHeight } = document.documentElement;
+  return dom.closest('.panel-body')?.getBoundingClientRect() ?? { left: 0, top: 0, right: clientWidth, bottom: clientHeight };
 }
 
 /** The one span of `before` that has to be replaced to give `after`. It splits no surrogate pair. */

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::{nodes, outputs};
+use super::{outputs, value};
 use crate::engine::config::parse_json;
+use crate::engine::nodes::{ListId, NodeId, Slot, keys};
 
 /// For each item of `old`, its index in `new`. None if it is gone.
 pub(super) fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
@@ -29,13 +30,49 @@ pub(super) fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
     found
 }
 
-/// The number that a node of the workflow `before` has in `after`. None if it is gone.
-pub(crate) fn follow_node(before: &str, after: &str, number: usize) -> Option<usize> {
-    let (Ok(before), Ok(after)) = (parse_json(before), parse_json(after)) else {
-        return Some(number);
+/// Where a node of the workflow `before` is in `after`. None if it is gone.
+pub(crate) fn follow_node(before: &str, after: &str, id: &NodeId) -> Option<NodeId> {
+    match (parse_json(before), parse_json(after)) {
+        (Ok(before), Ok(after)) => {
+            follow(&before, &after, id).or_else(|| moved(&before, &after, id))
+        }
+        _ => Some(id.clone()),
+    }
+}
+
+fn follow(before: &Value, after: &Value, id: &NodeId) -> Option<NodeId> {
+    let list = match id.list.holder() {
+        None => ListId::default(),
+        Some((old, slot)) => {
+            let new = follow(before, after, &old)?;
+            let [old_branches, new_branches] =
+                [old.get(before)?, new.get(after)?].map(|it| value::items(&it[keys::BRANCHES]));
+            new.inner(match slot {
+                Slot::Branch(index) => {
+                    Slot::Branch((*align(old_branches, new_branches).get(index)?)?)
+                }
+                other => other,
+            })
+        }
     };
-    let found = align(nodes(&before), nodes(&after));
-    Some((*found.get(number.checked_sub(1)?)?)? + 1)
+    let found = align(id.list.nodes(before), list.nodes(after));
+    Some(list.node((*found.get(id.number.checked_sub(1)?)?)? + 1))
+}
+
+/// The one node of `after` that has the title of the node `id`, in whichever list.
+fn moved(before: &Value, after: &Value, id: &NodeId) -> Option<NodeId> {
+    let title = id.get(before)?.get(keys::TITLE)?;
+    let with_title = |workflow| {
+        let all = NodeId::all_in(workflow).into_iter();
+        Vec::from_iter(
+            all.filter(|(_, node)| node[keys::TITLE] == *title)
+                .map(|(id, _)| id),
+        )
+    };
+    let ([_], [only]) = (&with_title(before)[..], &with_title(after)[..]) else {
+        return None;
+    };
+    Some(only.clone())
 }
 
 /// Blanks the output names, so that a node still matches after they are renumbered.

@@ -230,3 +230,11 @@ pub fn saved_like(original: &str, text: &str) -> String {
     };
     String::from_iter(mark) + &text.replace('\n', line_end)
 }
+
+/// The custom variables, which win over the user's.
+pub fn variables(workflow: &Value, user_wide: Object) -> Object {
+    let mut variables = user_wide;
+    variables.extend(Part::Root.read(workflow));
+    variables.shift_remove(NODES);
+    variables
+}

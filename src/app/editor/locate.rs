@@ -5,7 +5,14 @@ use serde_json::value::RawValue;
 
 use super::NODES;
 use crate::engine::list_path::ListPath;
+use crate::engine::nodes::{ListId, NodeId};
 use crate::engine::{Error, Place, Position};
+
+/// The node that an error lies in, within its file.
+pub(crate) fn node_of(error: &Error) -> Option<NodeId> {
+    let number = error.place().node.as_ref()?.number;
+    Some(ListId::of_path(&error.list()?).1.node(number))
+}
 
 /// The position of the key that `place` names, else of its node.
 pub fn locate(text: &str, place: &Place) -> Option<Position> {

@@ -9,21 +9,23 @@ mod merge;
 mod missing;
 mod names;
 mod new_file;
-mod outline;
-pub(super) mod outputs;
+pub(crate) mod outputs;
 mod owner;
+pub(crate) mod picture;
 pub mod value;
 
 pub(crate) use align::follow_node;
 pub(crate) use document::workflow_at;
-pub use document::{Edit, NODES, Part, nodes, saved_like};
+pub use document::{Edit, NODES, Part, nodes, saved_like, variables};
 pub use dry_run::{DryRun, DryStep};
 pub use history::History;
 pub(crate) use history::{take_back, taken_back};
-pub(crate) use locate::in_file_text;
 pub use locate::locate;
+pub(crate) use locate::{in_file_text, node_of};
 pub use missing::missing_workflow;
 pub use names::{Named, names, shown_name};
 pub use new_file::{Folder, starter};
-pub use outline::{NodeOutline, new_node, offers, outline, variables};
+pub(crate) use owner::turn_for;
 pub use owner::{choice_for, entry_file, owner};
+
+pub use crate::released::outline::*;

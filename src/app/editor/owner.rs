@@ -5,7 +5,8 @@ use crate::app::setup::{HOME_USER, WorkflowChoice, choices, current_user, users}
 use crate::engine::Engine;
 use crate::engine::analysis::EntryPoint;
 use crate::engine::config::{FileKind, Profile};
-use crate::engine::run::Target;
+use crate::engine::conversation::{Message, Role};
+use crate::engine::run::{Target, Turn};
 
 /// The user whose folders hold the file. Else the imported user in use, else the page's own.
 pub fn owner(engine: &Engine, path: &str) -> String {
@@ -51,4 +52,16 @@ pub fn choice_for(engine: &Engine, path: &str) -> WorkflowChoice {
             target: Target::Workflow { folder, name },
         }
     })
+}
+
+/// A first turn on the workflow at `path`, in a discussion of its own.
+pub(crate) fn turn_for(engine: &Engine, path: &str, message: String) -> Turn {
+    let WorkflowChoice { user, target } = choice_for(engine, path);
+    Turn {
+        user,
+        target,
+        messages: vec![Message::new(Role::User, message)],
+        discussion_id: Some("dry-run".into()),
+        ..Turn::default()
+    }
 }

@@ -1,5 +1,6 @@
 //! The setup as a zip, in the layout that it is imported from.
 
+use std::collections::BTreeSet;
 use std::io::{Cursor, Write};
 
 use zip::result::ZipResult;
@@ -10,7 +11,8 @@ use crate::app::setup::json_file::{self, text};
 use crate::app::setup::samples::SAMPLES;
 use crate::app::setup::servers::{self, POINTED_AT};
 use crate::app::setup::{Edits, HOME_USER, origin_of};
-use crate::engine::config::{FileKind, Files};
+use crate::engine::config::{FileKind, Files, parse_json};
+use crate::engine::nodes::{Abilities, NodeId, NodeType, keys};
 use crate::engine::suite::DRAFT_SHEETS;
 
 /// Gives the typed key of an origin.
@@ -93,6 +95,24 @@ impl Export {
         self.left_out
             .iter()
             .map(move |path| format!("{path} {why}"))
+    }
+
+    /// Names the workflows that hold nodes of Tabloom's own, if there are any.
+    pub(crate) fn note_on_wilmer(&self) -> Option<String> {
+        let (mut workflows, mut types) = (Vec::new(), BTreeSet::new());
+        for path in self.files.paths_under(FileKind::Workflow.root()) {
+            let json = self.files.get(path).and_then(|text| parse_json(text).ok());
+            let nodes = json.iter().flat_map(NodeId::all_in);
+            let used = nodes.filter_map(|(_, node)| NodeType::named(node[keys::TYPE].as_str()?));
+            let ours = used.filter(|it| it.abilities.contains(Abilities::NOT_IN_WILMER));
+            let ours: Vec<_> = ours.map(|it| it.name).collect();
+            workflows.extend((!ours.is_empty()).then(|| json_file::stem(path)));
+            types.extend(ours);
+        }
+        let (workflows, types) = (workflows.join(", "), Vec::from_iter(types).join(" or "));
+        (!workflows.is_empty()).then(|| {
+            format!("WilmerAI cannot run these, since it has no {types} node: {workflows}.")
+        })
     }
 
     pub fn zip(&self) -> ZipResult<Vec<u8>> {

@@ -52,10 +52,10 @@ fn names_in_braces(text: &str) -> impl Iterator<Item = &str> {
     enclosed.flat_map(|inside| inside.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
 }
 
-/// Without the lists of inner nodes, whose inputs come from the node that holds them.
+/// Without the lists of inner nodes and the end of a loop, whose inputs come from the node that holds them.
 fn own_fields(object: &Map<String, Value>) -> impl Iterator<Item = &Value> {
     let is_own = |(key, value): &(&String, &Value)| {
-        !(value.is_array() && [keys::NODES, keys::OTHERWISE].contains(&key.as_str()))
+        *key != keys::UNTIL && !(value.is_array() && keys::LISTS.contains(&key.as_str()))
     };
     object.iter().filter(is_own).map(|(_, value)| value)
 }

@@ -92,6 +92,16 @@ pub const NODE_TYPES: &[NodeType] = &[
     web::DEEP_RESEARCH,
 ];
 
+/// The types that most workflows are made of, which the editor offers first.
+pub(crate) const COMMON_TYPES: [&NodeType; 6] = [
+    &standard::STANDARD,
+    &nested::CHOOSE,
+    &nested::REPEAT,
+    &documents::DOCUMENT_SEARCH,
+    &text::STATIC_RESPONSE,
+    &subworkflow::CUSTOM_WORKFLOW,
+];
+
 /// What the nodes of one type do. A type that never awaits implements [`Immediate`] instead.
 pub trait Behaviour {
     /// Says what the node reads, writes, runs and contacts, beyond what its fields name.

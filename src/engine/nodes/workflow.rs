@@ -55,7 +55,7 @@ impl Workflow {
             registered,
         };
         file.list(&ListId::default(), "", &nodes).ok_or_else(|| {
-            Error::config("this workflow has no nodes. List at least one under \"nodes\".")
+            Error::config("this workflow has no nodes. Add a step in the picture, or list one under \"nodes\".")
         })
     }
 }

@@ -5,7 +5,8 @@ use leptos::prelude::*;
 use super::naming;
 use super::open_file::OpenFile;
 use crate::app::editor::{self, History};
-use crate::app::playground::Opening;
+use crate::engine::analysis::Synopsis;
+use crate::engine::nodes::ListId;
 use crate::engine::shape::Shape;
 use crate::engine::suite::sheet_path;
 use crate::ui::open_chat::OpenChat;
@@ -30,21 +31,24 @@ pub fn bar(file: OpenFile) -> AnyView {
         open_chat.choose_workflow(choice);
     };
     let test = move |_| {
-        let responder = file.outline.read().iter().position(|node| node.responds);
-        playground::open_tests(Opening {
-            user: file.user.get(),
-            file: file.path(),
-            number: file
-                .open_node
-                .get()
-                .unwrap_or(responder.unwrap_or_default() + 1),
-            values: None,
-        });
+        let step = file
+            .open_node
+            .get()
+            .or_else(|| file.picture.read().responder());
+        playground::open_tests(file.opening(&step.unwrap_or_else(|| ListId::default().node(1))));
     };
     let delete = move || {
         remove_file(file.path());
         PageRoute::Workflows(None).go();
     };
+    let can_chat = Memo::new(move |_| {
+        let needs_inputs = file
+            .parsed
+            .read()
+            .as_ref()
+            .is_ok_and(|json| Synopsis::of(json).needs_inputs);
+        file.shape.get() == Shape::Workflow && !needs_inputs
+    });
     let is_own = move || setup.files().get(&file.path()).is_some();
     view! {
         <IconButton icon=Icon::Undo label="Undo the last change" on_click=move || file.step(History::undo)
@@ -54,7 +58,7 @@ pub fn bar(file: OpenFile) -> AnyView {
         <button aria-label="Test this workflow" hidden=move || file.shape.get() != Shape::Workflow on:click=test>
             {Icon::Flask.view()} <span class="editor-chat">"Test"</span>
         </button>
-        <button class="primary" aria-label="Chat with this workflow" hidden=move || file.shape.get() != Shape::Workflow on:click=chat>
+        <button class="primary" aria-label="Chat with this workflow" hidden=move || !can_chat.get() on:click=chat>
             {Icon::Chat.view()} <span class="editor-chat">"Chat with this workflow"</span>
         </button>
         <Menu label="Actions for this file">

@@ -9,10 +9,8 @@ use leptos::task::spawn_local;
 use super::open_file::OpenFile;
 use crate::app::editor::{self, DryRun, DryStep};
 use crate::engine::config::parse_json;
-use crate::engine::conversation::{Message, Role};
 use crate::engine::event::{NodePath, SentRequest};
 use crate::engine::llm::Prompt;
-use crate::engine::run::Turn;
 use crate::ui::markdown::bounded_pre;
 use crate::ui::setup::Setup;
 use crate::ui::storage::typed::{self, Typed, TypedText, place_in};
@@ -44,14 +42,7 @@ pub fn draw(file: OpenFile) -> AnyView {
     );
     Effect::new(move || {
         let (engine, answers) = (Setup::get().engine(), answers.get());
-        let choice = editor::choice_for(&engine, &file.path());
-        let turn = Turn {
-            user: choice.user,
-            target: choice.target,
-            messages: vec![Message::new(Role::User, question.get())],
-            discussion_id: Some("dry-run".into()),
-            ..Turn::default()
-        };
+        let turn = editor::turn_for(&engine, &file.path(), question.get());
         // Disposed of when the effect runs again, so that a late result is dropped.
         let wanted = StoredValue::new(());
         spawn_local(async move {

@@ -1,16 +1,16 @@
-//! The forms for each shape of file.
+//! The forms for each shape of file. A workflow's steps have theirs beside the picture.
 
 use leptos::context::Provider;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 
-use super::nodes;
 use super::open_file::{OpenFile, USER_VARIABLES};
 use crate::app::editor::{Edit, NODES, Part, value};
 use crate::app::form::{FormField, removal_notice};
 use crate::app::secrets::{MARKS, marks_with};
+use crate::app::setup::json_file::text;
+use crate::engine::analysis::Synopsis;
 use crate::engine::config::fields::FieldKind;
-use crate::engine::nodes::keys;
 use crate::engine::shape::Shape;
 use crate::ui::form::{FieldEdit, ObjectForm};
 use crate::ui::secrets::SecretMarks;
@@ -21,7 +21,6 @@ use crate::ui::widgets::{Icon, IconButton, Section};
 pub fn draw(file: OpenFile) -> AnyView {
     let shape = file.shape.get();
     untrack(|| match shape {
-        Shape::Workflow => (nodes::draw(file), variables(file, Part::Root)).into_any(),
         Shape::Routes => routes(file),
         Shape::Verbatim => {
             let adder = adder(file, Part::Root, "field", None);
@@ -35,6 +34,26 @@ pub fn draw(file: OpenFile) -> AnyView {
     })
 }
 
+pub fn workflow_settings(file: OpenFile) -> AnyView {
+    let description = move || text(&file.read(&Part::Root), Synopsis::DESCRIPTION).to_owned();
+    let describe = move |event| {
+        let text = Some(event_target_value(&event)).filter(|text| !text.is_empty());
+        file.apply(&Edit::Set(
+            Part::Root,
+            Synopsis::DESCRIPTION.into(),
+            text.map(Value::from),
+        ));
+    };
+    view! {
+        <label class="field" data-field=Synopsis::DESCRIPTION>
+            <span>"Description"</span>
+            <textarea rows="2" placeholder="What it is for, as its card and the picker will say" prop:value=description on:input=describe></textarea>
+        </label>
+        {variables(file, Part::Root)}
+    }
+    .into_any()
+}
+
 /// With `variables`, the keys are the author's own.
 pub fn form(
     file: OpenFile,
@@ -42,11 +61,10 @@ pub fn form(
     fields: Signal<Vec<FormField>>,
     variables: bool,
 ) -> AnyView {
-    let (node, without): (_, &[&str]) = match part {
-        Part::Node(number) => (Some(number), &[keys::TYPE]),
-        Part::Root if variables => (None, &[NODES, MARKS]),
-        _ if variables => (None, &[MARKS]),
-        _ => (None, &[USER_VARIABLES]),
+    let without: &[&str] = match part {
+        Part::Root if variables => &[NODES, MARKS, Synopsis::DESCRIPTION],
+        _ if variables => &[MARKS],
+        _ => &[USER_VARIABLES],
     };
     let part = StoredValue::new(part);
     let on_change = Callback::new(move |(key, value): FieldEdit| {
@@ -72,8 +90,8 @@ pub fn form(
             on_change
             on_rename=can_rename.then(|| Callback::new(rename))
             user=file.user
-            suggestions=Signal::derive(move || file.suggestions(node))
-            problems=Memo::new(move |_| file.problems_of(node))
+            suggestions=Signal::derive(move || file.all_suggestions())
+            problems=Memo::new(move |_| file.problems_of(None))
             without
             variables
         />

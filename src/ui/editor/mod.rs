@@ -1,12 +1,11 @@
-//! The editor: one file of the setup as forms or as text, beside its picture and its problems.
+//! The editor: one file of the setup as a picture, as forms or as text, beside its problems.
 
 mod actions;
+mod builder;
 mod dry_run;
 mod forms;
 mod naming;
-mod nodes;
 mod open_file;
-mod picture;
 mod problems;
 mod seek;
 mod undo;
@@ -15,7 +14,9 @@ use leptos::ev;
 use leptos::prelude::*;
 
 use crate::app::editor::{self, History};
+use crate::app::setup::json_file::stem;
 use crate::engine::Problem;
+use crate::engine::config::FileKind;
 use crate::engine::shape::Shape;
 use crate::ui::route::PageRoute;
 use crate::ui::setup::Setup;
@@ -42,9 +43,13 @@ fn existing(path: String) -> AnyView {
     let is_text = file.shape.get() == Shape::Text;
     let is_workflow = Memo::new(move |_| file.shape.get() == Shape::Workflow);
     let is_sound = Memo::new(move |_| file.parsed.read().is_ok());
+    let shows_picture =
+        Memo::new(move |_| is_workflow.get() && is_sound.get() && file.mode.get() == Mode::Form);
     let body = move || match file.mode.get() {
         mode if is_text || mode == Mode::Json => untrack(|| text(file)),
         _ if !is_sound.get() => broken(file),
+        // The picture is about to take its place.
+        Mode::Form if is_workflow.get() => ().into_any(),
         Mode::DryRun => untrack(|| dry_run::draw(file)),
         _ => forms::draw(file),
     };
@@ -52,7 +57,7 @@ fn existing(path: String) -> AnyView {
         view! {
             <label hidden=move || mode == Mode::DryRun && !is_workflow.get()>
                 <input type="radio" name="editor-mode" prop:checked=move || file.mode.get() == mode on:change=move |_| file.show(mode) />
-                {label}
+                {move || if mode == Mode::Form && is_workflow.get() { "Picture" } else { label }}
             </label>
         }
     };
@@ -61,20 +66,24 @@ fn existing(path: String) -> AnyView {
         (Mode::Json, "JSON"),
         (Mode::DryRun, "Dry run"),
     ];
+    let below_head = move || match shows_picture.get() {
+        true => untrack(|| builder::draw(file)),
+        false => view! {
+            <div class="editor-body stack">{body}</div>
+            <div class="editor-side" hidden=is_text>{problems::draw(file)}</div>
+        }
+        .into_any(),
+    };
     view! {
         <Screen title="Workflows" wide=true actions=move || actions::bar(file)>
-            <div class="editor">
+            <div class="editor" class:with-picture=shows_picture>
                 <div class="editor-head">
                     {heading(&path)}
                     <div class="segmented" role="radiogroup" aria-label="View" hidden=is_text>
                         {modes.map(mode).collect_view()}
                     </div>
                 </div>
-                <div class="editor-body stack">{body}</div>
-                <div class="editor-side" hidden=is_text>
-                    {problems::draw(file)}
-                    {move || is_workflow.get().then(|| picture::draw(file))}
-                </div>
+                {below_head}
             </div>
         </Screen>
     }
@@ -83,10 +92,12 @@ fn existing(path: String) -> AnyView {
 
 fn heading(path: &str) -> AnyView {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("Workspace", path));
+    let is_workflow = FileKind::of(path) == Some(FileKind::Workflow);
+    let name = if is_workflow { stem(name) } else { name };
     let (folder, name) = (wrapping_name(&format!(" / {folder}")), wrapping_name(name));
     view! {
         <div class="grow">
-            <p class="hint"><a href=PageRoute::Workflows(None).href()>"All files"</a> {folder}</p>
+            <p class="hint"><a href=PageRoute::Workflows(None).href()>"All files"</a> <span class="editor-folder">{folder}</span></p>
             <h2>{name}</h2>
         </div>
     }
@@ -133,7 +144,7 @@ fn text(file: OpenFile) -> AnyView {
             value
             on_change=move |typed: String| file.retype(&typed)
             language=if is_json { Language::Json } else { Language::Text }
-            suggestions=Signal::derive(move || file.suggestions(None))
+            suggestions=Signal::derive(move || file.all_suggestions())
             problems
             rows=12
         />

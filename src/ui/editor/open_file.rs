@@ -1,18 +1,22 @@
 //! The file in the editor. Every change goes into the setup at once, and into the file's history.
 
+use std::collections::HashMap;
+
 use leptos::prelude::*;
 use serde_json::Value;
 
 use super::undo::{self, Step};
-use crate::app::editor::{self, Edit, History, NodeOutline, Part};
+use crate::app::editor::picture::{Picture, StepEdit};
+use crate::app::editor::{self, Edit, History, Part};
+use crate::app::playground::Opening;
 use crate::app::rename::KeyRenaming;
 use crate::app::setup::MY_MODEL;
 use crate::app::setup::json_file::{self, Object};
 use crate::app::suggestions::Suggestion;
 use crate::engine::config::{Profile, parse_json};
+use crate::engine::nodes::{ListId, NodeId, Slot};
 use crate::engine::shape::Shape;
-use crate::engine::variables::agent_number;
-use crate::engine::{ErrorKind, Problem, Result};
+use crate::engine::{Error, ErrorKind, Problem, Result, Severity};
 use crate::ui::secrets;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::toast;
@@ -34,11 +38,15 @@ pub struct OpenFile {
     pub shape: Memo<Shape>,
     pub user: Memo<Option<String>>,
     pub problems: Memo<Vec<Problem>>,
-    pub outline: Memo<Vec<NodeOutline>>,
+    pub picture: Memo<Picture>,
     variables: Memo<Object>,
     pub mode: RwSignal<Mode>,
     /// The node whose form is shown.
-    pub open_node: RwSignal<Option<usize>>,
+    pub open_node: RwSignal<Option<NodeId>>,
+    /// On a narrow screen, whether that form covers the picture.
+    pub is_panel_shown: RwSignal<bool>,
+    /// Notified when steps may have changed places.
+    pub rearranged: Trigger,
     /// The text just typed or edited here, which `open_node` has followed already.
     written: StoredValue<Option<String>>,
 }
@@ -48,33 +56,45 @@ impl OpenFile {
         let (setup, path) = (Setup::get(), StoredValue::new(path));
         let text = Memo::new(move |_| text_at(&path.read_value()).unwrap_or_default());
         let parsed = Memo::new(move |_| parse_json(&text.read()));
-        let json = move || parsed.get().unwrap_or_default();
         let user = Memo::new(move |_| Some(editor::owner(&setup.engine(), &path.read_value())));
         let variables = Memo::new(move |_| {
             let user_file = Profile::user_path(&user.get().unwrap_or_default());
             let user = json_file::read(&setup.files(), &user_file).unwrap_or_default();
             let user_wide = Part::Member(USER_VARIABLES.into()).read(&user.into());
-            editor::variables(&json(), user_wide)
+            with_json(parsed, |json| editor::variables(json, user_wide))
         });
         let problems = Memo::new(move |_| {
             let engine = setup.engine();
             let mut problems = engine.check_file(user.get().as_deref(), &path.read_value());
             // That is not a problem of the file, and the list mentions it once.
-            problems.retain(|problem| setup.has_model() || !lacks_my_model(problem));
+            problems.retain(|problem| setup.has_model() || !lacks_my_model(&problem.error));
             problems
+        });
+        let picture = Memo::new(move |_| {
+            let profile = setup.engine().profile(user.get().as_deref());
+            let picture = |profile| {
+                with_json(parsed, |json| {
+                    Picture::of(&profile, &path.read_value(), json)
+                })
+            };
+            profile.map(picture).unwrap_or_default()
         });
         let is_sound = parsed.read_untracked().is_ok();
         let file = Self {
             path,
             text,
             parsed,
-            shape: Memo::new(move |_| Shape::of(&path.read_value(), &json())),
+            shape: Memo::new(move |_| {
+                with_json(parsed, |json| Shape::of(&path.read_value(), json))
+            }),
             user,
             problems,
-            outline: Memo::new(move |_| editor::outline(&json(), &variables.read())),
+            picture,
             variables,
             mode: RwSignal::new(if is_sound { Mode::Form } else { Mode::Json }),
-            open_node: RwSignal::new(Some(1)),
+            open_node: RwSignal::new(Some(ListId::default().node(1))),
+            is_panel_shown: RwSignal::new(false),
+            rearranged: Trigger::new(),
             written: StoredValue::new(None),
         };
         file.follow_open_node();
@@ -85,12 +105,20 @@ impl OpenFile {
     fn follow_open_node(self) {
         let follow = move |text: &String, before: Option<&String>, _: Option<()>| {
             let is_own = self.written.write_value().take().as_ref() == Some(text);
-            if let (Some(before), Some(number), false) = (before, self.open_node.get(), is_own) {
-                self.open_node
-                    .set(editor::follow_node(before, text, number));
+            if let Some(before) = before.filter(|_| !is_own) {
+                self.set_open_node(|id| editor::follow_node(before, text, id));
+                self.rearranged.notify();
             }
         };
         Effect::watch(move || self.text.get(), follow, false);
+    }
+
+    fn set_open_node(self, follow: impl FnOnce(&NodeId) -> Option<NodeId>) {
+        let open = self.open_node.get_untracked();
+        let moved = open.as_ref().and_then(follow);
+        if moved != open {
+            self.open_node.set(moved);
+        }
     }
 
     /// A view that is displayed is not drawn again.
@@ -109,14 +137,65 @@ impl OpenFile {
         parsed.as_ref().map(|it| part.read(it)).unwrap_or_default()
     }
 
+    /// A step's fields, without the steps that it holds. Reactive.
+    pub fn read_step(self, id: &NodeId) -> Object {
+        let read = |node: &Value| Part::Root.read(&Slot::hollow(node, &Slot::all_in(node)));
+        with_json(self.parsed, |json| {
+            id.get(json).map(read).unwrap_or_default()
+        })
+    }
+
+    /// Gives `work` the file's JSON and its user's profile, if that user can be read.
+    pub fn with_workflow<T>(self, work: impl FnOnce(&Value, &Profile) -> T) -> Option<T> {
+        untrack(|| {
+            let profile = Setup::get()
+                .engine()
+                .profile(self.user.get().as_deref())
+                .ok()?;
+            Some(with_json(self.parsed, |json| work(json, &profile)))
+        })
+    }
+
+    pub fn opening(self, id: &NodeId) -> Opening {
+        Opening {
+            user: self.user.get_untracked(),
+            file: id.list.path_in(&self.path()),
+            number: id.number,
+            values: None,
+        }
+    }
+
     /// Those of a node, or without one those of the file's own fields. Reactive.
-    pub fn problems_of(self, node: Option<usize>) -> Vec<Problem> {
-        let mut problems = self.problems.get();
-        problems.retain(|problem| {
-            let number = problem.error.place().node.as_ref().map(|it| it.number);
-            self.holds(problem) && number == node
-        });
-        problems
+    pub fn problems_of(self, node: Option<&NodeId>) -> Vec<Problem> {
+        let is_its = |it: &&Problem| self.holds(it) && editor::node_of(&it.error).as_ref() == node;
+        self.problems
+            .read()
+            .iter()
+            .filter(is_its)
+            .cloned()
+            .collect()
+    }
+
+    /// The worst problem of each node that has one. Reactive.
+    pub fn troubles(self) -> HashMap<NodeId, Severity> {
+        let mut worst = HashMap::new();
+        for problem in self.problems.read().iter().filter(|it| self.holds(it)) {
+            if let Some(id) = editor::node_of(&problem.error) {
+                let known = worst.entry(id).or_insert(problem.severity);
+                *known = problem.severity.min(*known);
+            }
+        }
+        worst
+    }
+
+    /// None unless the error lies in a step of this file. Reactive.
+    pub fn place_in_words(self, error: &Error) -> Option<String> {
+        let id = editor::node_of(error).filter(|_| error.place().file == Some(self.path()))?;
+        Some(
+            self.picture
+                .read()
+                .place_in_words(&id, error.place().field.as_deref()),
+        )
     }
 
     /// Whether the problem lies in this file, and not in one that it names.
@@ -124,21 +203,41 @@ impl OpenFile {
         problem.error.place().file.as_deref() == Some(self.path.read_value().as_str())
     }
 
-    /// The variables for a template of this node, or without one for any node. Reactive.
-    pub fn suggestions(self, node: Option<usize>) -> Vec<Suggestion> {
-        let outline = self.outline.read();
-        let earlier = node.and_then(|number| outline.get(..number - 1));
-        let offers = editor::offers(earlier.unwrap_or(&outline), &self.variables.read());
-        let suggest = |(name, detail, help): (String, _, _)| match agent_number(&name, "Output") {
-            Some(_) => Suggestion {
-                label: format!("Output of {detail}"),
-                detail: String::new(),
-                name,
-                help,
-            },
-            None => Suggestion::new(name, detail, help),
+    /// The variables for a template of the step at `place`. Reactive.
+    pub fn suggestions(self, place: &NodeId) -> Vec<Suggestion> {
+        with_json(self.parsed, |json| {
+            self.picture
+                .read()
+                .suggestions(place, json, &self.variables.read())
+        })
+    }
+
+    /// Those for a text that any of the workflow's own steps may use. Reactive.
+    pub fn all_suggestions(self) -> Vec<Suggestion> {
+        let own = ListId::default();
+        let count = self.picture.read().cards(&own).len();
+        self.suggestions(&own.node(count + 1))
+    }
+
+    pub fn edit_step(self, edit: &StepEdit) {
+        let typed_in = match edit {
+            StepEdit::Set(id, key, Some(value)) if !value.is_boolean() => {
+                Some(format!("{id:?}{key}"))
+            }
+            StepEdit::SetInBranch(id, index, key, _) => Some(format!("{id:?}{index}{key}")),
+            _ => None,
         };
-        offers.into_iter().map(suggest).collect()
+        if self.take(edit.apply(&self.text.get_untracked()), typed_in) && edit.rearranges() {
+            self.set_open_node(|id| edit.follow(id));
+            self.rearranged.notify();
+        }
+    }
+
+    /// Makes an edit that removes something, and offers Undo.
+    pub fn remove_from_steps(self, edit: &StepEdit, notice: String) {
+        let before = self.text.get_untracked();
+        self.edit_step(edit);
+        self.offer_undo(notice, before);
     }
 
     pub fn apply(self, edit: &Edit) {
@@ -148,17 +247,16 @@ impl OpenFile {
             }
             _ => None,
         };
-        match edit.apply(&self.text.get_untracked()) {
-            Ok(text) => {
-                self.write(&text, typed_in);
-                let open = self.open_node.get_untracked();
-                let moved = open.and_then(|number| edit.renumber(number));
-                if moved != open {
-                    self.open_node.set(moved);
-                }
-            }
-            Err(error) => toast(error.in_file(&self.path()).to_string()),
+        self.take(edit.apply(&self.text.get_untracked()), typed_in);
+    }
+
+    /// Writes the result of an edit, or says why there is none.
+    fn take(self, edited: Result<String>, typed_in: Option<String>) -> bool {
+        match &edited {
+            Ok(text) => self.write(text, typed_in),
+            Err(error) => toast(error.clone().in_file(&self.path()).to_string()),
         }
+        edited.is_ok()
     }
 
     /// Applies an edit that removes something, and offers Undo.
@@ -224,8 +322,13 @@ impl OpenFile {
     }
 }
 
-fn lacks_my_model(problem: &Problem) -> bool {
-    matches!(problem.error.kind(), ErrorKind::Missing { name, .. } if name == MY_MODEL)
+/// The JSON is null while the file is broken. Reactive.
+fn with_json<T>(parsed: Memo<Result<Value>>, read: impl FnOnce(&Value) -> T) -> T {
+    read(parsed.read().as_ref().unwrap_or(&Value::Null))
+}
+
+pub fn lacks_my_model(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Missing { name, .. } if name == MY_MODEL)
 }
 
 /// A built-in file can be edited too, which makes the user's own copy of it. Reactive.

@@ -39,7 +39,10 @@ fn row(file: OpenFile, problem: &Problem) -> AnyView {
         position: None,
         ..error.place().clone()
     };
-    let label = Some(place.to_string()).filter(|label| !label.is_empty());
+    let label = file
+        .place_in_words(&error)
+        .or_else(|| Some(error.words_for(&place)));
+    let label = label.filter(|label| !label.is_empty());
     let label = label.unwrap_or_else(|| "this file".to_owned());
     let line = match file.mode.get() {
         Mode::Json => problem_line(&at_line_of_file(problem)),

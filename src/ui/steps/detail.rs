@@ -7,6 +7,7 @@ use super::change::ChangeForm;
 use super::pane::ShownRun;
 use super::unsaved::Subject;
 use crate::engine::event::{NodeInfo, NodePath};
+use crate::engine::list_path::ListPath;
 use crate::engine::log::Step;
 use crate::ui::library::images;
 use crate::ui::playground;
@@ -61,6 +62,7 @@ fn place(step: &Step) -> String {
     let NodeInfo {
         node_type, file, ..
     } = &step.node;
+    let file = ListPath::of(file).file;
     let file = file.strip_prefix("Configs/").unwrap_or(file);
     let when = if step.after_reply {
         ", after the reply"

@@ -1,6 +1,6 @@
 // What a person does in the workflow editor.
 import assert from 'node:assert/strict';
-import { button } from './page.mjs';
+import { button, textbox } from './page.mjs';
 import { eventually } from './waiting.mjs';
 
 export const HOME = 'Configs/Workflows/tabloom';
@@ -29,4 +29,24 @@ export const written = (box) =>
 export async function choose(page, menu, item) {
   await button(page, `Actions for ${menu}`).click();
   await button(page, item).click();
+}
+
+export const picture = (page) => region(page, 'Picture');
+/** The card of a step, by its title. */
+export const step = (page, title) => picture(page).locator('.step-card', { has: button(page, title) });
+
+/** Presses the `+` called `gap`, and picks a kind of step. */
+export async function addStep(page, kind, gap = 'Add a step') {
+  await button(picture(page), gap).click();
+  await page.getByRole('dialog').getByRole('button', { name: kind }).click();
+}
+
+export async function removeStep(page, title) {
+  await step(page, title).click();
+  await button(page, 'Remove the step').click();
+}
+
+export async function tryIt(page, message) {
+  await textbox(page, 'Message to try').fill(message);
+  await page.keyboard.press('Enter');
 }

@@ -7,7 +7,7 @@ use crate::engine::Result;
 use crate::engine::template::{
     Composed, Filled, Handling, Inserted, Origin, Span, Syntax, Template, Variable,
 };
-use crate::engine::variables::{agent_number, previous_number};
+use crate::engine::variables::{agent_number, holds_messages, previous_number};
 
 impl NodeScope {
     pub fn compose(self: &Rc<Self>, template: &Template) -> Result<Composed> {
@@ -65,8 +65,8 @@ fn is_name_part(c: char) -> bool {
 }
 
 fn is_conversation(name: &str) -> bool {
-    let starts = ["chat_user_", "chat_system_", "templated_"];
-    name == "messages" || starts.iter().any(|start| name.starts_with(start))
+    let starts = ["chat_system_", "templated_"];
+    holds_messages(name) || starts.iter().any(|start| name.starts_with(start))
 }
 
 fn is_local(expression: &str) -> bool {

@@ -1,9 +1,8 @@
-//! A workflow at a glance: which node feeds which, and which one responds.
+//! The flat outline of a workflow that the editor of release ca2f4ff drew.
 
 use serde_json::Value;
 
-use super::document::{NODES, Part, nodes};
-use super::outputs;
+use crate::app::editor::{nodes, outputs};
 use crate::app::setup::json_file::Object;
 use crate::engine::analysis::outputs_used;
 use crate::engine::config::fields::{FieldKind, FieldRole};
@@ -25,14 +24,6 @@ pub struct NodeOutline {
 
 /// A name that a node's templates can use, a few words on its value, and its help.
 pub type Offer = (String, String, String);
-
-/// The custom variables, which win over the user's.
-pub fn variables(workflow: &Value, user_wide: Object) -> Object {
-    let mut variables = user_wide;
-    variables.extend(Part::Root.read(workflow));
-    variables.shift_remove(NODES);
-    variables
-}
 
 pub fn outline(json: &Value, variables: &Object) -> Vec<NodeOutline> {
     let Ok(workflow) = Workflow::parse("", json.clone(), &mut Vec::new()) else {

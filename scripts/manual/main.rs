@@ -1,6 +1,8 @@
 //! `manual-site FOLDER` writes the manual into FOLDER: a page for each `docs/*.md`, and the README's
 //! section "Manual" as the front page. That section also gives the order of the pages.
 
+#[path = "../../src/engine/documents/anchors.rs"]
+mod anchors;
 mod page;
 
 use std::error::Error;

@@ -1,8 +1,8 @@
 //! One page of Markdown as HTML.
 
-use std::collections::HashMap;
-
 use pulldown_cmark::{CowStr, Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
+
+use crate::anchors::Anchors;
 
 #[derive(Default)]
 pub(crate) struct Page {
@@ -15,8 +15,7 @@ pub(crate) struct Page {
     /// By name, in the order of the links.
     pub linked_pages: Vec<String>,
     pub images: Vec<String>,
-    /// How often each anchor has been used.
-    anchors: HashMap<String, usize>,
+    anchors: Anchors,
 }
 
 impl Page {
@@ -63,7 +62,7 @@ impl Page {
 
     fn heading<'a>(&mut self, level: HeadingLevel, words: Vec<Event<'a>>) -> Vec<Event<'a>> {
         let text = text_of(&words);
-        let anchor = self.anchor(&text);
+        let anchor = self.anchors.add(&text);
         match level {
             HeadingLevel::H1 => self.title = text,
             HeadingLevel::H2 => self.sections.push((anchor.clone(), text)),
@@ -76,21 +75,6 @@ impl Page {
             vec![markup(format!("</a></{level}>\n"))],
         ]
         .concat()
-    }
-
-    /// As GitHub and the engine's citations make it.
-    fn anchor(&mut self, heading: &str) -> String {
-        let kept = heading.replace(|it: char| !it.is_alphanumeric() && !" -_".contains(it), "");
-        let anchor = kept.to_lowercase().replace(' ', "-");
-        match *self
-            .anchors
-            .entry(anchor.clone())
-            .and_modify(|it| *it += 1)
-            .or_default()
-        {
-            0 => anchor,
-            earlier => format!("{anchor}-{earlier}"),
-        }
     }
 
     fn link<'a>(&mut self, address: &str, mut words: Vec<Event<'a>>) -> Vec<Event<'a>> {

@@ -212,6 +212,10 @@ pub(crate) fn previous_number(name: &str) -> Option<usize> {
     number_between(name, "previous", "Output")
 }
 
+pub(crate) fn previous_name(number: usize) -> String {
+    format!("previous{number}Output")
+}
+
 /// Whether only the nodes of a loop have this variable.
 pub(crate) fn is_of_loop(name: &str) -> bool {
     name == ROUND || previous_number(name).is_some()

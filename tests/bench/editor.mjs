@@ -65,7 +65,7 @@ async function measure(workflow) {
   const title = await longestTask(page, () => page.keyboard.type('Short note ', { delay: 80 }));
   const dragging = await drag();
   await page.getByText('Note 0 is now step').waitFor();
-  await page.context().close();
+  await page.close();
   return { prompt, title, dragging };
 }
 

@@ -37,6 +37,7 @@ fn each_mistake_in_a_workflow_is_named_with_its_place() {
     #[rustfmt::skip]
     let cases = [
         (choose(json!([node(json!({ "endpointName": "Chot" }))])), Error, "Main.json, node 2 \"Sort\", branch \"tea\", node 1, field endpointName: there is no endpoint"),
+        (json!({ "notes": "{agent1Output}", "nodes": choose(json!([Case::node("{notes}")])) }), Warning, "notes names an output, which in here is that of a node of this branch"),
         (choose(json!([])), Error, "field branches: branch \"tea\" is empty, so it has no way out"),
         (choose(json!([Case::node("{agent1Output}")])), Warning, "node 1 does not come before this one"),
         (choose(json!([Case::node("{agent1Input}")])), Warning, "passes no input 1"),

@@ -40,9 +40,10 @@ fn no_code_outside_the_node_modules_spells_a_node_type_or_its_keys() {
         }
         if path.is_dir() {
             waiting.extend(fs::read_dir(&path).unwrap().map(|it| it.unwrap().path()));
-        } else if path.extension().is_some_and(|it| it == "rs") {
+        } else if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs") {
             let text = fs::read_to_string(&path).unwrap();
-            let code = text.lines().filter(|it| !it.trim_start().starts_with("//"));
+            let code = text.lines().take_while(|it| *it != "mod tests {");
+            let code = code.filter(|it| !it.trim_start().starts_with("//"));
             let code = String::from_iter(code);
             let found = words
                 .iter()

@@ -1,6 +1,8 @@
 //! Odd fields and odd answers that no recorded case has.
 
 use serde_json::{Value, json};
+use tabloom::engine::llm::Finish;
+use tabloom::engine::log::RunLog;
 
 use crate::support::Case;
 
@@ -128,4 +130,43 @@ fn a_bad_category_is_named_with_its_file() {
         );
         assert!(error.contains("TRAVEL"), "{error}");
     }
+}
+
+#[test]
+fn a_loop_whose_last_draft_is_cut_off_says_so_and_can_be_continued() {
+    let mut draft = Case::node("Draft {round}.");
+    draft["returnToUser"] = true.into();
+    let nodes = json!([draft, Case::node("Review.")]);
+    let case = Case::workflow(json!([{"type": "Repeat", "maxRounds": 2, "nodes": nodes}]));
+    case.host.answer_with(|call| match call.prompt() {
+        "Draft 2." => json!({"text": "It be", "finish": "length"}).into(),
+        _ => "gan.".into(),
+    });
+    let reply = |turn| {
+        case.host
+            .block_on(RunLog::of(case.engine().start(turn)))
+            .reply()
+            .cloned()
+            .unwrap()
+    };
+    let cut = reply(crate::turn("Go."));
+    assert_eq!((&*cut.text, cut.finish), ("It be", Finish::Length));
+
+    let before = case.host.calls().len();
+    let mut turn = crate::turn("Go.");
+    turn.continue_from = Some(cut.text);
+    assert_eq!(reply(turn).text, "gan.");
+    let calls = case.host.calls().split_off(before);
+    assert!(calls[0].body.to_string().contains("It be"));
+    assert_eq!(calls.len(), 2, "one round");
+}
+
+#[test]
+fn a_prompt_override_reaches_into_a_workflow_that_is_one_loop() {
+    let child = json!([{"type": "Repeat", "maxRounds": 1, "nodes": [Case::node("Draft.")]}]);
+    let call = json!({"type": "CustomWorkflow", "workflowName": "Child", "promptOverride": "Rhyme {round}."});
+    let case = Case::workflow(json!([call])).file("Configs/Workflows/demo/Child.json", child);
+    case.host.answer_with(|_| "Done.".into());
+    case.ask("Go.").reply();
+    assert_eq!(case.host.prompts(), ["Rhyme 1."]);
 }

@@ -79,6 +79,17 @@ fn only_the_writers_of_memory_run_and_the_nodes_that_feed_them() {
 }
 
 #[test]
+fn in_a_loop_too_only_the_writers_run() {
+    let save = json!({"type": "SaveCustomFile", "filepath": "log.txt", "content": "ran"});
+    let nodes = json!([Case::node("draft"), save, {"type": "QualityMemory"}]);
+    let case = remembering(json!([{"type": "Repeat", "nodes": nodes}]));
+    let engine = case.engine();
+    rebuild(&case, &engine, "Porto May Ines", Rebuild::Everything).unwrap();
+    assert_eq!(case.host.prompts().len(), 2, "a call for each memory");
+    assert_eq!(json!(engine.export_state())["workspace"], json!({}));
+}
+
+#[test]
 fn a_rebuild_that_fails_or_has_nothing_to_do_loses_nothing() {
     let case = long_chat();
     let engine = case.engine();

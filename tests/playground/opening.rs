@@ -146,6 +146,16 @@ fn a_categorizer_has_the_routing_files_categories() {
 }
 
 #[test]
+fn a_choice_without_a_model_is_given_none() {
+    let rig = Rig::new();
+    let branch =
+        json!({ "label": "tea", "nodes": [{ "type": "StaticResponse", "content": "Brewing." }] });
+    let draft = rig.paste(json!({ "type": "Choose", "key": "Tea!", "branches": [branch] }));
+    let outcome = rig.run(&draft);
+    assert_eq!((&*outcome.text, outcome.request), ("Brewing.", None));
+}
+
+#[test]
 fn a_pasted_node_runs_at_once() {
     let rig = Rig::new();
     let draft = rig.paste(json!({

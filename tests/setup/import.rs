@@ -2,7 +2,7 @@ use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::json;
+use serde_json::{Value, json};
 use tabloom::app::setup::{Edits, choices, current_user, set_current_user};
 use tabloom::app::workflows::export;
 use tabloom::app::workflows::import::{Import, Upload};
@@ -41,6 +41,14 @@ pub fn read(uploads: impl IntoIterator<Item = Upload>) -> Import {
 
 fn paths(import: &Import) -> Vec<&str> {
     import.files.iter().map(|(path, _)| path).collect()
+}
+
+#[test]
+fn a_loose_loop_is_one_node_and_no_workflow() {
+    let node = json!({ "type": "Repeat", "nodes": [{ "prompt": "Again" }] });
+    let import = read([upload("Loop.json", node.to_string())]);
+    let (_, text) = import.files.iter().next().unwrap();
+    assert_eq!(serde_json::from_str::<Value>(text).unwrap(), json!([node]));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::engine::nodes::{ListId, Slot, keys};
-use crate::engine::variables::{agent_number, previous_number};
+use crate::engine::variables::{agent_number, previous_name, previous_number};
 
 pub fn name(number: usize) -> String {
     format!("agent{number}Output")
@@ -21,7 +21,10 @@ pub fn rename(json: &mut Value, new_name: &dyn Fn(usize) -> String) {
 
 /// The same for each `previous<N>Output`, in the text of a loop's node.
 pub fn rename_previous(json: &mut Value, new_name: &dyn Fn(usize) -> String) {
-    let as_previous = |number| new_name(number).replacen("agent", "previous", 1);
+    let as_previous = |number| {
+        let name = new_name(number);
+        agent_number(&name, "Output").map_or(name, previous_name)
+    };
     replace_words(json, &mut |word| previous_number(word).map(as_previous));
 }
 
@@ -69,21 +72,23 @@ pub fn own_texts(node: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
 
 /// Offers each word of each string to `replace`, whichever syntax the string is in.
 pub fn replace_words(json: &mut Value, replace: &mut dyn FnMut(&str) -> Option<String>) {
-    match json {
-        Value::String(text) => {
-            let is_break = |c: char| !c.is_alphanumeric() && c != '_';
-            let mut replaced = String::new();
-            for piece in text.split_inclusive(is_break) {
-                let word = piece.trim_end_matches(is_break);
-                replaced += replace(word).as_deref().unwrap_or(word);
-                replaced += piece.strip_prefix(word).unwrap_or_default();
-            }
-            *text = replaced;
+    each_string(json, &mut |text| {
+        let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+        let mut replaced = String::new();
+        for piece in text.split_inclusive(is_break) {
+            let word = piece.trim_end_matches(is_break);
+            replaced += replace(word).as_deref().unwrap_or(word);
+            replaced += piece.strip_prefix(word).unwrap_or_default();
         }
-        Value::Array(items) => items.iter_mut().for_each(|it| replace_words(it, replace)),
-        Value::Object(object) => object
-            .values_mut()
-            .for_each(|it| replace_words(it, replace)),
+        *text = replaced;
+    });
+}
+
+pub fn each_string(json: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+    match json {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter_mut().for_each(|it| each_string(it, visit)),
+        Value::Object(object) => object.values_mut().for_each(|it| each_string(it, visit)),
         _ => {}
     }
 }

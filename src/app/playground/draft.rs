@@ -13,7 +13,7 @@ use crate::engine::Result;
 use crate::engine::config::fields::{Field, FieldKind};
 use crate::engine::conversation::Message;
 use crate::engine::list_path::ListPath;
-use crate::engine::nodes::{Node, keys};
+use crate::engine::nodes::{Abilities, Node, keys};
 use crate::engine::template::{Syntax, convert};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -192,6 +192,13 @@ impl PlaygroundDraft {
 
     pub fn has_field(&self, key: &str) -> bool {
         self.fields().iter().any(|field| field.key == key)
+    }
+
+    /// Whether the node itself asks a model. One with branches does only if it names one.
+    pub(crate) fn has_model(&self) -> bool {
+        let has_branches = self.parsed_node().abilities().contains(Abilities::BRANCHES);
+        let is_unnamed = json_file::text(&self.node, keys::ENDPOINT).is_empty();
+        self.has_field(keys::ENDPOINT) && !(has_branches && is_unnamed)
     }
 
     pub fn title(&self) -> String {

@@ -72,7 +72,7 @@ pub fn as_new(files: &mut Files, draft: &PlaygroundDraft, name: &str) -> Result<
         .get(&profile.endpoint_path(&endpoint_name(draft)?))
         .is_none();
     let is_unnamed = json_file::text(&node, keys::ENDPOINT).is_empty();
-    if user == HOME_USER && draft.has_field(keys::ENDPOINT) && (lacks_endpoint || is_unnamed) {
+    if user == HOME_USER && draft.has_model() && (lacks_endpoint || is_unnamed) {
         json_file::set(
             &mut node,
             json!({ keys::ENDPOINT: MY_MODEL, keys::PRESET: MY_MODEL }),

@@ -59,7 +59,7 @@ impl Trial {
     ) -> Result<Self> {
         let draft = &*draft.picked(pick);
         let mut node = draft.node_with(pick.variant);
-        let (overrides, endpoint_note) = if draft.has_field(keys::ENDPOINT) {
+        let (overrides, endpoint_note) = if draft.has_model() {
             let name = endpoint_name(draft)?;
             node.insert(keys::ENDPOINT.to_owned(), name.as_str().into());
             override_endpoint(engine, &name, draft, pick)?

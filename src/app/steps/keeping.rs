@@ -7,7 +7,7 @@ use super::{Fix, Trace};
 use crate::app::editor::nodes;
 use crate::app::playground::template_problems;
 use crate::engine::config::Files;
-use crate::engine::nodes::{Node, keys};
+use crate::engine::nodes::{ListId, Node, Slot, keys};
 use crate::engine::{Engine, Error, ErrorKind, Problem, Result, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,11 +96,19 @@ impl Trace {
         let Some((number, node)) = numbers.now(fix.number).and_then(found) else {
             return Err(gone(&fix.file, &fix.title));
         };
-        let renumbered = |text: &str| match numbers.renumber(text.into()) {
-            // The outputs that end a loop are those of its own nodes.
-            Value::String(text) if fix.key != keys::UNTIL => text,
-            _ => text.to_owned(),
-        };
+        // The outputs that end a loop are those of its own nodes.
+        let of_loop = (fix.key == keys::UNTIL).then(|| {
+            let (file, list) = ListId::of_path(&fix.file);
+            self.numbers(
+                &list.node(fix.number).inner(Slot::Round).path_in(file),
+                files,
+            )
+        });
+        let renumbered =
+            |text: &str| match of_loop.as_ref().unwrap_or(&numbers).renumber(text.into()) {
+                Value::String(text) => text,
+                _ => text.to_owned(),
+            };
         Ok(Fix {
             file: numbers.list.clone(),
             number,

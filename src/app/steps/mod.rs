@@ -36,7 +36,7 @@ use crate::engine::config::Files;
 use crate::engine::event::{NodePath, RunEvent, RunEventKind};
 use crate::engine::log::{RunLog, Step};
 use crate::engine::run::Turn;
-use crate::engine::variables::ROUND;
+use crate::engine::variables::{ROUND, previous_name};
 use source::Source;
 
 /// The log of a reply's run, and what that run was started with.
@@ -213,7 +213,7 @@ impl Trace {
         let previous = (1..=ran.count().max(known)).map(|number| {
             let before = self.step(&holder.child(round - 1, number));
             let output = before.map_or("", |it| &it.output);
-            (format!("previous{number}Output"), output.into())
+            (previous_name(number), output.into())
         });
         previous.chain([(ROUND.to_owned(), round.into())]).collect()
     }

@@ -93,7 +93,8 @@ title: string,
  */
 nodeType: string, 
 /**
- * The path of its workflow's file.
+ * The path of its workflow's file. For a node inside another, `#` and the JSON pointer of its
+ * list follow, as in `Router.json#/0/branches/1/nodes`.
  */
 file: string, 
 /**
@@ -229,7 +230,7 @@ text: string,
 images: Array<string>, };
 
 /**
- * A choice among workflows.
+ * A choice among workflows, or among the branches of a Choose node.
  */
 export type Route = { 
 /**
@@ -237,11 +238,11 @@ export type Route = {
  */
 key: string, 
 /**
- * The category or entry that it matched, if any.
+ * The category, entry or label that it matched, if any.
  */
 matched: string | null, 
 /**
- * The workflow that runs; none if default content is given instead.
+ * The workflow that runs; none for a branch, and if default content is given instead.
  */
 workflow: string | null, };
 

@@ -1,6 +1,9 @@
 //! Warnings for the variables that a template names and nothing fills.
 
+use std::collections::BTreeSet;
+
 use super::workflow::did_you_mean;
+use crate::engine::config::Variables;
 use crate::engine::config::fields::{FieldRole, Mention, Mentioned};
 use crate::engine::nodes::{Abilities, Node, Slot, inputs_of, keys};
 use crate::engine::variables::{ROUND, agent_number, is_of_loop, previous_number};
@@ -10,6 +13,8 @@ use crate::engine::{Error, ErrorKind, Position};
 pub(super) struct Visible<'a> {
     /// The custom and the built-in ones.
     names: &'a [String],
+    /// The custom ones that name outputs.
+    with_outputs: &'a [(String, BTreeSet<usize>)],
     /// How many inputs it gets. None for a file's own list, whose callers are not known.
     inputs: Option<usize>,
     /// How many nodes it has, if it is a loop.
@@ -17,9 +22,10 @@ pub(super) struct Visible<'a> {
 }
 
 impl<'a> Visible<'a> {
-    pub fn at_top(names: &'a [String]) -> Self {
+    pub fn at_top(names: &'a [String], variables: &'a Variables) -> Self {
         Self {
             names,
+            with_outputs: variables.with_outputs(),
             inputs: None,
             loop_length: None,
         }
@@ -28,6 +34,7 @@ impl<'a> Visible<'a> {
     pub fn inside(&self, holder: &Node, slot: Slot) -> Self {
         Self {
             names: self.names,
+            with_outputs: self.with_outputs,
             inputs: Some(inputs_of(holder).len()),
             loop_length: (slot == Slot::Round).then(|| slot.nodes(holder.json()).len()),
         }
@@ -57,6 +64,11 @@ impl<'a> Visible<'a> {
 
     /// Why `name` has no value after the first `earlier` nodes.
     fn fault(&self, name: &str, earlier: usize) -> Option<String> {
+        if self.inputs.is_some() && self.with_outputs.iter().any(|(known, _)| known == name) {
+            return Some(format!(
+                "{name} names an output, which in here is that of a node of this branch or loop. For an outer node's, pass {name} in as an input."
+            ));
+        }
         if self.names.iter().any(|known| known == name) {
             return None;
         }

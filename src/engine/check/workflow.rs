@@ -19,7 +19,7 @@ impl Checker<'_> {
             Err(error) => return self.problems.errors([error]),
         };
         let names = self.variable_names(&workflow);
-        self.check_list(&workflow, &Visible::at_top(&names));
+        self.check_list(&workflow, &Visible::at_top(&names, &workflow.variables));
     }
 
     fn check_list(&mut self, workflow: &Rc<Workflow>, visible: &Visible) {

@@ -4,6 +4,7 @@
 //! `_index` with what has been worked out ahead. That can be worked out again, so an index file that is stale or cannot
 //! be read is ignored.
 
+mod anchors;
 mod blocks;
 mod collection;
 mod document;

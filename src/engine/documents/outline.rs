@@ -1,11 +1,11 @@
 //! Cuts a document into passages, along its headings and paragraphs.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::anchors::Anchors;
 use super::blocks::{Block, BlockKind, Blocks, Dialect, PAGE_BREAK};
 use super::{Document, Format, front_matter, original_path};
 
@@ -114,8 +114,7 @@ impl Outline {
 struct Cutter<'a> {
     text: &'a str,
     headings: Vec<Heading>,
-    /// How many headings so far have had each anchor.
-    anchors: HashMap<String, usize>,
+    anchors: Anchors,
     page: Option<u32>,
     spans: Vec<Span>,
     /// Whether the next block may join the last span.
@@ -167,7 +166,7 @@ impl Cutter<'_> {
     fn add_heading(&mut self, level: usize, source: &str) {
         let own_anchor = source.strip_suffix('}').and_then(|it| it.rsplit_once("{#"));
         let text = shortened(&without_markup(own_anchor.map_or(source, |(text, _)| text)));
-        let anchor = own_anchor.map_or_else(|| self.anchor(&text), |(_, it)| shortened(it));
+        let anchor = own_anchor.map_or_else(|| self.anchors.add(&text), |(_, it)| shortened(it));
         let above = std::iter::successors(self.headings.len().checked_sub(1), |it| {
             self.headings[*it].parent
         });
@@ -180,21 +179,6 @@ impl Cutter<'_> {
             level,
             parent,
         });
-    }
-
-    /// As GitHub and most site generators make it.
-    fn anchor(&mut self, heading: &str) -> String {
-        let kept = heading.replace(|it: char| !it.is_alphanumeric() && !" -_".contains(it), "");
-        let anchor = kept.to_lowercase().replace(' ', "-");
-        match *self
-            .anchors
-            .entry(anchor.clone())
-            .and_modify(|it| *it += 1)
-            .or_default()
-        {
-            0 => anchor,
-            earlier => format!("{anchor}-{earlier}"),
-        }
     }
 }
 

@@ -124,7 +124,7 @@ async fn run_child(
         inputs: node.fill_all(inputs)?,
         overrides,
         may_reply: true,
-        messages: None,
+        ..Child::default()
     };
     node.run_child(workflow, child).await
 }

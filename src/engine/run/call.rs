@@ -78,6 +78,10 @@ impl NodeRun {
             self.run()
                 .reply
                 .replace(ReplyState::Streamed(answer.clone()));
+        } else if self.drafts_reply() {
+            self.run()
+                .reply
+                .replace(ReplyState::Drafted(answer.clone()));
         }
         self.emit(RunEventKind::CallFinished {
             call: number,

@@ -64,6 +64,8 @@ pub(super) enum ReplyState {
     Awaited,
     /// A model has streamed this as the reply, and its node is about to finish.
     Streamed(Reply),
+    /// A model has written this in a loop, and it is the reply if the loop gives its text.
+    Drafted(Reply),
     Given,
 }
 
@@ -86,14 +88,17 @@ impl RunContext {
         let answer = match self.reply.replace(ReplyState::Given) {
             ReplyState::Given => return,
             ReplyState::Streamed(answer) => answer,
-            ReplyState::Awaited => {
+            unseen => {
                 let text = RunEventKind::Text {
                     call: 0,
                     text: output.to_owned(),
                     reply: true,
                 };
                 self.events.push(path, text);
-                Reply::of_text(output)
+                match unseen {
+                    ReplyState::Drafted(answer) if answer.text == output => answer,
+                    _ => Reply::of_text(output),
+                }
             }
         };
         self.events.push(path, RunEventKind::Replied { answer });

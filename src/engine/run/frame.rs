@@ -33,6 +33,8 @@ pub(super) struct Invocation {
     /// With the scope of the calling node, whose templates they are.
     pub overrides: Option<(PromptOverrides, Rc<NodeScope>)>,
     pub silent: bool,
+    /// It is silent, but its output may become the reply once a loop has ended.
+    pub drafts_reply: bool,
     pub offers_tools: bool,
     /// The stores of memory that a calling node has claimed.
     pub claimed: Shared,
@@ -52,6 +54,7 @@ impl Invocation {
             extra_variables: Vec::new(),
             overrides: None,
             silent: false,
+            drafts_reply: false,
             offers_tools: true,
             claimed: Shared::empty(),
             rebuilds: Shared::empty(),
@@ -82,19 +85,21 @@ pub(super) struct Frame {
     pub locks: RefCell<Vec<LockGuard>>,
     /// In a rebuild, the numbers of the nodes whose outputs are used.
     pub wanted_outputs: RefCell<BTreeSet<usize>>,
-    /// The index of the node that takes the prompt overrides.
+    /// The index of the node that takes the prompt overrides, or hands them to its lists.
     overridden: Option<usize>,
 }
 
 impl Frame {
     pub fn new(run: &Rc<RunContext>, workflow: Rc<Workflow>, invocation: Invocation) -> Self {
-        let mut nodes = workflow.nodes.iter();
+        let first = |is_it: fn(&Node) -> bool| workflow.nodes.iter().position(is_it);
+        let overridden =
+            first(Node::has_prompts).or_else(|| first(|node| node.lists().next().is_some()));
         Self {
             run: run.clone(),
             locks: RefCell::default(),
             wanted_outputs: RefCell::default(),
             outputs: vec![OnceCell::new(); workflow.nodes.len()],
-            overridden: nodes.position(Node::has_prompts),
+            overridden,
             workflow,
             invocation,
         }

@@ -148,18 +148,31 @@ impl NodeRun {
         NodeScope::new(frame, index, history)
     }
 
-    /// For the next workflow that this node runs, silently.
-    fn next_invocation(&self, inputs: Vec<Arc<str>>) -> Invocation {
+    /// For the next workflow that this node runs, silently. One of its own lists also gets what the
+    /// caller gave this workflow.
+    fn next_invocation(&self, workflow: &Rc<Workflow>, inputs: Vec<Arc<str>>) -> Invocation {
         self.rounds.set(self.rounds.get() + 1);
-        Invocation {
+        let own = &self.frame.invocation;
+        let mut invocation = Invocation {
             claimed: self.claimed(),
             stamps: self.stamp_style(),
             inputs,
-            ..self
-                .frame
-                .invocation
-                .child(self.path.clone(), self.rounds.get())
+            ..own.child(self.path.clone(), self.rounds.get())
+        };
+        if self
+            .node()
+            .lists()
+            .any(|(_, list)| Rc::ptr_eq(list, workflow))
+        {
+            invocation.extra_variables.clone_from(&own.extra_variables);
+            invocation.overrides = self.frame.overrides_for(self.index).cloned();
         }
+        invocation
+    }
+
+    /// Whether its output may become the reply once a loop has ended.
+    pub(super) fn drafts_reply(&self) -> bool {
+        self.is_responder() && self.frame.invocation.drafts_reply
     }
 }
 
@@ -221,6 +234,10 @@ impl WorkflowContext for NodeRun {
         self.is_responder() && !self.frame.invocation.silent
     }
 
+    fn only_rebuilds(&self) -> bool {
+        !self.frame.invocation.rebuilds.is_empty() && !self.frame.is_wanted(self.index)
+    }
+
     fn emit(&self, kind: RunEventKind) {
         self.run().events.push(&self.path, kind);
     }
@@ -246,14 +263,16 @@ impl WorkflowContext for NodeRun {
         child: Child,
     ) -> LocalBoxFuture<'_, Result<String>> {
         let mut invocation = Invocation {
-            overrides: Some((child.overrides, self.scope())),
+            previous: child.previous,
             silent: !(child.may_reply && self.replies()),
-            ..self.next_invocation(child.inputs)
+            drafts_reply: child.may_reply && self.drafts_reply(),
+            ..self.next_invocation(&workflow, child.inputs)
         };
+        (invocation.overrides).get_or_insert_with(|| (child.overrides, self.scope()));
         if let Some(messages) = child.messages {
             invocation.messages = Invocation::top(messages).messages;
         }
-        if child.may_reply && !self.frame.is_wanted(self.index) {
+        if child.may_reply && self.only_rebuilds() {
             invocation.rebuilds = self.frame.invocation.rebuilds;
         }
         schedule::run_workflow(&self.frame.run, workflow, invocation)
@@ -266,7 +285,8 @@ impl WorkflowContext for NodeRun {
     ) -> LocalBoxFuture<'a, Result<RoundEnd>> {
         let invocation = Invocation {
             previous: Some(round.previous),
-            ..self.next_invocation(round.inputs)
+            drafts_reply: self.replies() || self.drafts_reply(),
+            ..self.next_invocation(&workflow, round.inputs)
         };
         let frame = Rc::new(Frame::new(&self.frame.run, workflow, invocation));
         Box::pin(async move {

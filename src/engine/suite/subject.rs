@@ -177,6 +177,8 @@ impl Subject {
             ),
         };
         let last_call = replier.and_then(|path| log.step(path)?.calls.last());
+        // A loop makes no call of its own.
+        let answer = last_call.map(|call| &call.answer).or(log.reply());
         let tokens = steps()
             .filter_map(Step::tokens)
             .fold(Tokens::default(), Tokens::plus);
@@ -190,7 +192,7 @@ impl Subject {
             output: output.unwrap_or_default(),
             error: log.failure().map(self.describe),
             met_outage: met_outage(log),
-            is_cut_off: last_call.is_some_and(|call| call.answer.finish == Finish::Length),
+            is_cut_off: answer.is_some_and(|answer| answer.finish == Finish::Length),
             warnings: log.warnings().cloned().collect(),
             millis: ended.abs_diff(began),
             tokens: tokens.sent.saturating_add(tokens.received),

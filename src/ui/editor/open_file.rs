@@ -233,6 +233,13 @@ impl OpenFile {
         }
     }
 
+    /// Takes a text in which steps have changed places.
+    pub fn rearrange(self, edited: Result<String>) {
+        if self.take(edited, None) {
+            self.rearranged.notify();
+        }
+    }
+
     /// Makes an edit that removes something, and offers Undo.
     pub fn remove_from_steps(self, edit: &StepEdit, notice: String) {
         let before = self.text.get_untracked();

@@ -8,11 +8,12 @@ use serde_json::Value;
 use super::controls::{Fold, failure_alert, optional_select};
 use super::{Insight, Playground, results};
 use crate::app::markdown::drawn_part;
-use crate::app::playground::{Budget, ModelChoice, Part, Preview, marked, prompt_templates};
+use crate::app::playground::{
+    Budget, ModelChoice, Part, PlaygroundDraft, Preview, marked, prompt_templates,
+};
 use crate::app::wording::counted;
 use crate::engine::event::SentRequest;
 use crate::engine::llm::Prompt;
-use crate::engine::nodes::keys;
 use crate::engine::template::Filled;
 use crate::ui::markdown::bounded_pre;
 use crate::ui::setup::Setup;
@@ -41,7 +42,7 @@ pub fn pane(playground: Playground, insight: Insight) -> AnyView {
             .map(|it| it.notes.join(" "))
             .filter(|notes| !notes.is_empty())
     });
-    let calls_model = playground.watch(|draft| draft.has_field(keys::ENDPOINT));
+    let calls_model = playground.watch(PlaygroundDraft::has_model);
     view! {
         <section class="playground-preview" aria-label="Preview" tabindex="0">
             <div class="row">

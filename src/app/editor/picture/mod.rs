@@ -1,6 +1,7 @@
 //! A workflow as the editor's picture shows it, and the changes that the picture offers.
 
 mod card;
+mod journey;
 mod kinds;
 mod lights;
 mod sources;
@@ -15,6 +16,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 pub(crate) use card::{Card, Lane};
+pub(crate) use journey::Journey;
 pub(crate) use kinds::{common_kinds, kinds_for};
 pub(crate) use lights::{Light, lights};
 pub(crate) use starters::{new_branch, new_step};
@@ -67,6 +69,19 @@ impl Picture {
 
     pub fn card(&self, id: &NodeId) -> Option<&Card> {
         self.cards(&id.list).get(id.number.checked_sub(1)?)
+    }
+
+    /// For each step of `list`, what tells it from the others wherever it moves: its title, and how
+    /// many earlier steps have that too.
+    pub fn keys(&self, list: &ListId) -> Vec<(String, usize)> {
+        let mut seen = HashMap::<&str, usize>::new();
+        let mut keys = Vec::new();
+        for Card { title, .. } in self.cards(list) {
+            let count = seen.entry(title).or_default();
+            keys.push((title.clone(), *count));
+            *count += 1;
+        }
+        keys
     }
 
     pub fn title(&self, id: &NodeId) -> &str {

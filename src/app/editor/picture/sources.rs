@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::app::editor::{outputs, value};
 use crate::engine::nodes::{ListId, NodeType, keys};
 use crate::engine::template::Syntax;
-use crate::engine::variables::{ROUND, agent_number, previous_number};
+use crate::engine::variables::{ROUND, agent_number, previous_name, previous_number};
 
 /// A variable whose meaning depends on the list that it is used in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl Given {
     pub fn name(self) -> String {
         match self {
             Self::Output(number) => outputs::name(number),
-            Self::Previous(number) => format!("previous{number}Output"),
+            Self::Previous(number) => previous_name(number),
             Self::Input(number) => format!("agent{number}Input"),
             Self::Round => ROUND.to_owned(),
         }

@@ -8,6 +8,8 @@ use super::starters::retitle_for;
 use crate::app::editor::document::{rewritten, written_list};
 use crate::app::editor::{Edit, Part, outputs, value};
 use crate::engine::nodes::{ListId, NodeId, Slot, keys};
+use crate::engine::template::{Syntax, convert};
+use crate::engine::variables::ROUND;
 use crate::engine::{Error, Result};
 
 /// While a step moves, each word that names it, or that it names, starts with this.
@@ -113,14 +115,23 @@ impl StepEdit {
 
     fn move_across(&self, json: &mut Value, from: &NodeId, landing: &NodeId) -> Result<()> {
         let (before, mut sources) = (json.clone(), Vec::new());
-        // `round` is also an everyday word, and stays as it is.
         let mut mark = |word: &str, is_wanted: &dyn Fn(Given) -> bool| {
-            let given = Given::of(word).filter(|it| *it != Given::Round && is_wanted(*it))?;
+            let given = Given::of(word).filter(|it| is_wanted(*it))?;
             sources.push(Source::of(&before, &from.list, given));
             Some(format!("{MARK}{}", sources.len() - 1))
         };
+        let round = mark(ROUND, &|_| from.list.is_loop());
         outputs::own_texts(from.get_mut(json).ok_or_else(gone)?, &mut |text| {
-            outputs::replace_words(text, &mut |word| mark(word, &|_| true));
+            outputs::replace_words(text, &mut |word| mark(word, &|it| it != Given::Round));
+            // `round` is also an everyday word, so only a placeholder counts.
+            outputs::each_string(text, &mut |text| {
+                for (placeholder, mark) in ["{round}", "{{ round }}"]
+                    .into_iter()
+                    .zip(round.iter().cycle())
+                {
+                    *text = text.replace(placeholder, &placeholder.replace(ROUND, mark));
+                }
+            });
         });
         let names_it =
             |given| [Given::Output(from.number), Given::Previous(from.number)].contains(&given);
@@ -195,6 +206,11 @@ impl StepEdit {
     }
 }
 
+/// The gap from which a step at `from` would end up at `landing`.
+pub(super) fn gap_for(from: &NodeId, landing: &NodeId) -> Option<NodeId> {
+    renumbered(landing, &from.list, &Edit::Insert(from.number, Value::Null))
+}
+
 /// Where a step ends up that moves into the gap `to`. None if that is inside it.
 fn landing(from: &NodeId, to: &NodeId) -> Option<NodeId> {
     match from == to {
@@ -224,7 +240,16 @@ fn set(json: &mut Value, id: &NodeId, key: &str, value: Option<Value>) -> Result
     let slots = Slot::all_in(node);
     let new_inputs = value.as_ref().filter(|_| inputs_key(node) == Some(key));
     let removed = new_inputs.and_then(|new| removed_item(inputs(node), value::items(new)));
+    let syntax = |json: &Value| {
+        id.get(json)
+            .and_then(Value::as_object)
+            .map(value::syntax_of)
+    };
+    let old_syntax = syntax(json).filter(|_| !slots.is_empty());
     Edit::Set(Part::Node(id.number), key.to_owned(), value).change(&id.list, json)?;
+    if let (Some(old), Some(new), Some(holder)) = (old_syntax, syntax(json), id.get_mut(json)) {
+        convert_wiring(holder, old, new);
+    }
 
     let inner = slots.into_iter().map(|slot| id.inner(slot));
     let (inner, own): (Vec<_>, _) = (inner.collect(), [id.list.clone()]);
@@ -244,6 +269,19 @@ fn set(json: &mut Value, id: &NodeId, key: &str, value: Option<Value>) -> Result
         }
     }
     Ok(())
+}
+
+/// The editor wrote a holder's inputs and the end of its loop, so it keeps them in the holder's syntax.
+fn convert_wiring(holder: &mut Value, from: Syntax, to: Syntax) {
+    for key in inputs_key(holder).into_iter().chain([keys::UNTIL]) {
+        if let Some(templates) = holder.get_mut(key) {
+            outputs::each_string(templates, &mut |text| {
+                if let Ok(converted) = convert(text, from, to) {
+                    *text = converted;
+                }
+            });
+        }
+    }
 }
 
 /// The number of the item that `old` has and `new` lacks, if that is all that differs.

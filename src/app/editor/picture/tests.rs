@@ -113,6 +113,18 @@ fn after_an_edit_each_template_names_what_it_named() {
             json!([choose(&[], std::slice::from_ref(&a)), say("C", "{removedNode1Output} {agent1Output}")]),
         ),
         (
+            "a step that moves into an inner loop keeps the outer round",
+            json!([repeat(&[], "", &[say("B", "round {round}"), repeat(&[], "", &[])])]),
+            moving(id("/0/nodes", 1), id("/0/nodes/1/nodes", 1)),
+            json!([repeat(&[], "", &[repeat(&["{round}"], "", &[say("B", "round {agent1Input}")])])]),
+        ),
+        (
+            "a holder's wiring follows its syntax",
+            json!([a, { "type": "Repeat", "scoped_variables": ["{agent1Output}"], "until": "{agent1Output}" }]),
+            StepEdit::Set(id("", 2), "jinja2".into(), Some(true.into())),
+            json!([a, { "type": "Repeat", "scoped_variables": ["{{ agent1Output }}"], "until": "{{ agent1Output }}", "jinja2": true }]),
+        ),
+        (
             "a missing list is added",
             json!([{ "type": "Choose" }]),
             StepEdit::Insert(id("/0/otherwise", 1), a.clone()),
@@ -145,6 +157,27 @@ fn an_edit_in_a_branch_keeps_the_bytes_of_the_rest() {
         to: id("/0/otherwise", 1),
     };
     assert!(into_itself.apply(text).is_err());
+}
+
+#[test]
+fn a_step_that_is_walked_through_a_branch_keeps_its_links() {
+    let sort = choose(&[], &[say("B", "b")]);
+    let start = json!([say("A", "a"), sort, say("C", "{agent1Output}")]);
+    let (mut text, mut place, mut journey) = (start.to_string(), id("", 1), None);
+    let mut walk = |direction, goal: NodeId| {
+        while place != goal {
+            let gap = picture_of(&parse_json(&text).unwrap()).gap_beside(&place, direction);
+            let next =
+                Journey::after(journey.take(), text.clone(), place.clone(), gap.unwrap()).unwrap();
+            (text, place, journey) = (next.text.clone(), next.place.clone(), Some(next));
+        }
+        parse_json(&text).unwrap()
+    };
+    assert_eq!(
+        walk(Direction::Down, id("", 2)),
+        json!([sort, say("A", "a"), say("C", "{agent2Output}")])
+    );
+    assert_eq!(walk(Direction::Up, id("", 1)), start);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::{Import, Upload, decode, without_added_ending};
 use crate::app::setup::json_file::stem;
 use crate::app::setup::{HOME_USER, servers, set_current_user};
 use crate::engine::config::{Config, FileKind, Files, Profile, parse_json};
-use crate::engine::nodes::{NodeType, PassSettings, keys};
+use crate::engine::nodes::{NodeType, PassSettings, Slot, keys};
 use crate::engine::{Error, Result};
 
 /// A file is of the first kind of which it has a key.
@@ -103,7 +103,8 @@ pub fn place(uploads: Vec<Upload>, setup: &Files, import: &mut Import) {
 impl Loose {
     fn read(source: &str, text: &str) -> Result<Self> {
         let (json, mut text) = (parse_json(text)?, text.to_owned());
-        let is_typed_node = has_node_type(&json) && json.get("nodes").is_none();
+        let is_typed_node = has_node_type(&json)
+            && (json.get(keys::NODES).is_none() || !Slot::all_in(&json).is_empty());
         let kind = match kind_of(&json).filter(|_| !is_typed_node) {
             Some(kind) => kind,
             None if is_typed_node || NODE_KEYS.iter().any(|key| json.get(key).is_some()) => {

@@ -12,10 +12,10 @@ use crate::engine::llm::Reply;
 use crate::engine::memory::Embedding;
 use crate::engine::state::Workspace;
 
-/// In a dry run nothing is sent, and no change is kept.
 /// How the text starts that stands in for an output which no run has given.
 pub(crate) const STAND_IN_START: &str = "[output of ";
 
+/// In a dry run nothing is sent, and no change is kept.
 pub(crate) trait EffectContext {
     fn workspace(&self) -> &Workspace;
 

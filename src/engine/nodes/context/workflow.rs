@@ -23,6 +23,9 @@ pub(crate) trait WorkflowContext {
     /// Whether the node's output is the reply to the user.
     fn replies(&self) -> bool;
 
+    /// Whether the node runs only for the memory that it writes, and nothing uses its output.
+    fn only_rebuilds(&self) -> bool;
+
     fn emit(&self, kind: RunEventKind);
 
     /// The variables of early fields: the workflow's inputs and custom variables.
@@ -62,6 +65,8 @@ pub type RoundEnd = (Vec<Arc<str>>, Option<String>);
 #[derive(Default)]
 pub struct Child {
     pub inputs: Vec<Arc<str>>,
+    /// Makes it a round of a loop, after one with these outputs.
+    pub previous: Option<Vec<Arc<str>>>,
     pub overrides: PromptOverrides,
     /// If this node gives the reply, the child's responder gives it instead.
     pub may_reply: bool,

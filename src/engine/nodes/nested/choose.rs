@@ -123,11 +123,11 @@ impl Behaviour for Choose {
         async move {
             let Self { base: sorter, own } = self;
             let mut text = own.deciding_text(node)?;
+            let may_decline = sorter.is_set(node) && own.otherwise.0 > 0;
             if sorter.is_set(node) {
-                let may_decline = own.otherwise.0 > 0;
                 text = sorter.ask(node, &text, &own.branches, may_decline).await?;
             }
-            let matched = own.matching(node, &text);
+            let matched = own.matching(node, &text, may_decline);
             let index = matched.as_ref().ok().copied();
             node.emit(RunEventKind::Routed(Route {
                 key: text,
@@ -163,14 +163,14 @@ impl Branches {
     }
 
     /// The index of the one branch that `text` names.
-    fn matching(&self, node: &dyn NodeContext, text: &str) -> Result<usize> {
+    fn matching(&self, node: &dyn NodeContext, text: &str, may_decline: bool) -> Result<usize> {
         let mut labels = Labels::default();
         let of_branches = self.branches.iter().map(|it| labels.add(&it.label));
         let of_branches: Vec<_> = of_branches.collect();
         let listed = (0..labels.len()).map(|label| format!("\"{}\"", labels.name(label)));
         let listed = Vec::from_iter(listed).join(", ");
         // As a label of its own, it keeps a branch "none" from matching the model's refusal.
-        if text == NO_LABEL {
+        if may_decline {
             labels.add(NO_LABEL);
         }
         let branch_of = |label| of_branches.iter().position(|it| *it == Some(label));

@@ -8,7 +8,7 @@ use futures::future::LocalBoxFuture;
 use super::{NodeCount, Slot};
 use crate::engine::config::Early;
 use crate::engine::config::fields::{FieldRole, fields, key};
-use crate::engine::nodes::context::Round;
+use crate::engine::nodes::context::{Child, Round};
 use crate::engine::nodes::{
     Abilities, Behaviour, Declaration, NodeContext, NodeType, Purpose, keys,
 };
@@ -60,6 +60,16 @@ impl Behaviour for Repeat {
             let (until, inputs) = (self.condition()?, node.fill_all(&self.inputs)?);
             let rounds = node.resolve(&self.max_rounds).max(1);
             let mut outputs = vec![Arc::<str>::default(); workflow.nodes.len()];
+            // Neither the rest of a reply nor a memory is worth a review.
+            if node.continues_from().is_some() || node.only_rebuilds() {
+                let child = Child {
+                    inputs,
+                    previous: Some(outputs),
+                    may_reply: true,
+                    ..Child::default()
+                };
+                return node.run_child(workflow.clone(), child).await;
+            }
             for number in 1..=rounds {
                 let round = Round {
                     inputs: inputs.clone(),

@@ -22,7 +22,7 @@ pub(super) fn draw(builder: Builder) -> AnyView {
             <button class="flow-start" class:chosen=move || file.open_node.read().is_none() on:click=move |_| reveal(file, None, "")>
                 {Icon::Sliders.view()} "Description and variables"
             </button>
-            {list(builder, ListId::default(), Signal::stored("Steps of the workflow".to_owned()))}
+            {list(builder, Signal::default(), Signal::stored("Steps of the workflow".to_owned()))}
             <p class="flow-end" hidden=is_empty>"End"</p>
             <p class="hint flow-help" hidden=move || !is_empty()>"A workflow is steps that run from top to bottom."</p>
             <p class="hint flow-help flow-keys" id="flow-keys" hidden=is_empty>
@@ -33,34 +33,43 @@ pub(super) fn draw(builder: Builder) -> AnyView {
     .into_any()
 }
 
-fn list(builder: Builder, id: ListId, name: Signal<String>) -> AnyView {
-    let id = StoredValue::new(id);
-    let count = Memo::new(move |_| builder.file.picture.read().cards(&id.read_value()).len());
-    let last_gap = Memo::new(move |_| id.read_value().node(count.get() + 1));
-    let end_label = Signal::derive(move || match id.read_value().holder() {
-        None => "Add a step".to_owned(),
-        Some(_) => format!("Add a step to {}", name.get()),
+/// A step keeps its elements when others move, since drawing branches anew would be slow.
+fn list(builder: Builder, id: Signal<ListId>, name: Signal<String>) -> AnyView {
+    let keys = Memo::new(move |_| builder.file.picture.read().keys(&id.read()));
+    let count = Memo::new(move |_| keys.read().len());
+    let last_gap = Memo::new(move |_| id.read().node(count.get() + 1));
+    let step = move |key: (String, usize)| {
+        let place = move |before: Option<&NodeId>| {
+            let index = keys.read().iter().position(|it| *it == key);
+            let now = index.map(|index| id.read().node(index + 1));
+            now.or_else(|| before.cloned()).unwrap_or_default()
+        };
+        item(builder, Memo::new(place).into())
+    };
+    let is_outermost = id.read_untracked().holder().is_none();
+    let end_label = Signal::derive(move || match is_outermost {
+        true => "Add a step".to_owned(),
+        false => format!("Add a step to {}", name.get()),
     });
     view! {
         <ol class="flow-list" aria-label=name hidden=move || count.get() == 0>
-            <For each=move || 1..=count.get() key=|number| *number children=move |number| item(builder, id.read_value().node(number)) />
+            <For each=move || keys.get() key=Clone::clone children=step />
         </ol>
-        <div class="flow-last" class:alone=move || count.get() == 0 class:outermost=id.read_value().holder().is_none()>
+        <div class="flow-last" class:alone=move || count.get() == 0 class:outermost=is_outermost>
             {gap(builder, last_gap.into(), end_label)}
         </div>
     }
     .into_any()
 }
 
-fn item(builder: Builder, id: NodeId) -> AnyView {
-    let id = Signal::stored(id);
+fn item(builder: Builder, id: Signal<NodeId>) -> AnyView {
     let card = Memo::new(move |_| builder.card(&id.read()));
     let slots = Memo::new(move |_| Vec::from_iter(card.read().lanes.iter().map(|it| it.slot)));
     let inner = move || match &slots.get()[..] {
         [] => ().into_any(),
         [Slot::Round] => {
             let title = Signal::derive(move || card.read().title.clone());
-            let steps = untrack(|| list(builder, id.get().inner(Slot::Round), title));
+            let steps = untrack(|| list(builder, inner_list(id, Slot::Round), title));
             view! {
                 <div class="flow-loop">
                     {steps}
@@ -72,7 +81,7 @@ fn item(builder: Builder, id: NodeId) -> AnyView {
         slots => {
             let lane = |(at, slot): (usize, &Slot)| {
                 let shown = Memo::new(move |_| card.read().lanes.get(at).cloned());
-                untrack(|| branch(builder, id.get(), *slot, shown))
+                untrack(|| branch(builder, id, *slot, shown))
             };
             let lanes = slots.iter().enumerate().map(lane).collect_view();
             view! { <div class="flow-lanes">{lanes}</div> }.into_any()
@@ -89,7 +98,12 @@ fn item(builder: Builder, id: NodeId) -> AnyView {
     .into_any()
 }
 
-fn branch(builder: Builder, holder: NodeId, slot: Slot, lane: Memo<Option<Lane>>) -> AnyView {
+fn branch(
+    builder: Builder,
+    holder: Signal<NodeId>,
+    slot: Slot,
+    lane: Memo<Option<Lane>>,
+) -> AnyView {
     let name = Signal::derive(move || lane.read().as_ref().map(Lane::name).unwrap_or_default());
     let when = move || lane.read().as_ref().map(|it| it.when.clone());
     let is_unlabelled = move || {
@@ -97,16 +111,13 @@ fn branch(builder: Builder, holder: NodeId, slot: Slot, lane: Memo<Option<Lane>>
             .as_ref()
             .is_some_and(|it| it.label.trim().is_empty())
     };
-    let (id, first) = (holder.inner(slot), holder.inner(slot).node(1));
-    let holder = StoredValue::new(holder);
+    let id = inner_list(holder, slot);
     let was_passed_by = Memo::new(move |_| {
         let lights = builder.lights.read();
-        let has_chosen = lights
-            .keys()
-            .any(|lit| holder.read_value().holds(&lit.list));
-        has_chosen && !lights.contains_key(&first)
+        let has_chosen = lights.keys().any(|lit| holder.read().holds(&lit.list));
+        has_chosen && !lights.contains_key(&id.read().node(1))
     });
-    let open = move |_| branches::reveal_label(builder.file, holder.get_value(), slot);
+    let open = move |_| branches::reveal_label(builder.file, holder.get_untracked(), slot);
     view! {
         <div class="flow-lane" class:passed-by=was_passed_by>
             <button
@@ -122,6 +133,10 @@ fn branch(builder: Builder, holder: NodeId, slot: Slot, lane: Memo<Option<Lane>>
         </div>
     }
     .into_any()
+}
+
+fn inner_list(holder: Signal<NodeId>, slot: Slot) -> Signal<ListId> {
+    Memo::new(move |_| holder.read().inner(slot)).into()
 }
 
 /// The place above the step `id`, where one can be added or dropped.

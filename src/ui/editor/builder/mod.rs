@@ -15,7 +15,7 @@ use leptos::prelude::*;
 
 use super::open_file::OpenFile;
 use super::problems;
-use crate::app::editor::picture::{self, Card, Direction, Light, StepEdit};
+use crate::app::editor::picture::{self, Card, Direction, Journey, Light, StepEdit};
 use crate::engine::Severity;
 use crate::engine::nodes::{Abilities, ListId, NodeId, Purpose};
 use crate::ui::widgets::{Icon, focus};
@@ -29,6 +29,7 @@ struct Builder {
     /// The gap for which a kind of step is being picked.
     adding: RwSignal<Option<NodeId>>,
     drag: Drag,
+    journey: StoredValue<Option<Journey>>,
     run: TryRun,
     lights: Memo<HashMap<NodeId, Light>>,
     /// The worst problem of each step that has one.
@@ -45,6 +46,7 @@ pub(super) fn draw(file: OpenFile) -> AnyView {
         file,
         adding: RwSignal::new(None),
         drag: Drag::default(),
+        journey: StoredValue::new(None),
         run,
         lights: Memo::new(move |_| picture::lights(&run.log.read(), &file.path())),
         troubles: Memo::new(move |_| file.troubles()),
@@ -87,14 +89,14 @@ impl Builder {
 
     /// Moves a step into a gap, and opens it there.
     fn move_step(self, from: NodeId, to: NodeId) {
-        let edit = StepEdit::Move {
-            from: from.clone(),
-            to,
-        };
-        let Some(landing) = edit.follow(&from) else {
+        let text = self.file.text.get_untracked();
+        let journey = Journey::after(self.journey.get_value(), text, from, to);
+        self.file.rearrange(journey.clone().map(|it| it.text));
+        let Ok(journey) = journey else {
             return;
         };
-        self.file.edit_step(&edit);
+        let landing = journey.place.clone();
+        self.journey.set_value(Some(journey));
         let picture = self.file.picture.read_untracked();
         let way = picture.way_to(&landing.list).join(", ");
         let within = if way.is_empty() { "the workflow" } else { &way };

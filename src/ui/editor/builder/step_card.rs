@@ -12,7 +12,7 @@ use crate::ui::editor::seek::{enter_form, reveal};
 use crate::ui::run_log::look;
 
 pub(super) fn draw(builder: Builder, id: Signal<NodeId>, card: Memo<Card>) -> AnyView {
-    let (file, element) = (builder.file, element_id(&id.read_untracked()));
+    let (file, element) = (builder.file, move || element_id(&id.read()));
     let is_nested = id.read_untracked().list.holder().is_some();
     let is_open = Memo::new(move |_| file.open_node.read().as_ref() == Some(&id.read()));
     let light = Memo::new(move |_| builder.lights.read().get(&id.read()).cloned());
@@ -77,16 +77,16 @@ pub(super) fn draw(builder: Builder, id: Signal<NodeId>, card: Memo<Card>) -> An
                 // Not a button element, by which Firefox cannot drag.
                 <strong
                     class="step-title"
-                    id=element.clone()
+                    id=element
                     role="button"
                     tabindex="0"
-                    aria-describedby=format!("{element}-about flow-keys")
+                    aria-describedby=move || format!("{}-about flow-keys", element())
                     aria-current=move || is_open.get().then_some("true")
                 >
                     {move || card.read().title.clone()}
                 </strong>
-                <span class="step-number">{id.read_untracked().number}</span>
-                <div class="step-details" id=format!("{element}-about")>{details}</div>
+                <span class="step-number">{move || id.read().number}</span>
+                <div class="step-details" id=move || format!("{}-about", element())>{details}</div>
             </div>
             {move || light.get().map(lit)}
         </div>

@@ -42,15 +42,13 @@ impl Suggestion {
         let name = self.name.to_lowercase();
         let synonyms = everyday_name(&self.name).map_or("", |it| it.synonyms);
         let meaning = format!("{} {synonyms}", self.label).to_lowercase();
-        let holds_words =
-            |text: &str| words(typed).all(|start| words(text).any(|word| word.starts_with(start)));
         let fits = [
             name == typed,
             // An underscore shows that a name is being typed.
             name.starts_with(typed) && (typed.contains('_') || self.label.is_empty()),
-            holds_words(&meaning),
+            holds_words(&meaning, typed),
             name.starts_with(typed),
-            name.contains(typed) || holds_words(&name),
+            name.contains(typed) || holds_words(&name, typed),
         ];
         (0..).zip(fits).find(|it| it.1).map(|it| it.0)
     }
@@ -72,11 +70,18 @@ pub fn matching<'a>(all: &'a [Suggestion], typed: &str) -> Vec<&'a Suggestion> {
         } else {
             it.distance(&typed)?
         };
-        Some(((distance, usefulness(&it.name)), it))
+        // Of "Output of Draft" and "Output of Draft, last round", the first is all typed.
+        let is_partial = typed.is_empty() || it.label.to_lowercase() != typed;
+        Some(((distance, is_partial, usefulness(&it.name)), it))
     };
     let mut found: Vec<_> = all.iter().filter_map(rank).collect();
     found.sort_by_key(|it| it.0);
     found.into_iter().map(|it| it.1).collect()
+}
+
+/// Whether each `typed` word starts a word of `text`.
+pub(crate) fn holds_words(text: &str, typed: &str) -> bool {
+    words(typed).all(|start| words(text).any(|word| word.starts_with(start)))
 }
 
 /// Without the outputs and inputs, which are others in a workflow that is called.

@@ -221,6 +221,22 @@ pub(crate) fn is_of_loop(name: &str) -> bool {
     name == ROUND || previous_number(name).is_some()
 }
 
+/// What the editor calls a removed node's output, whose name would silently go to the next node.
+pub(crate) fn removed_output_name(number: usize) -> String {
+    format!("removedNode{number}Output")
+}
+
+pub(crate) fn removed_input_name(number: usize) -> String {
+    format!("removedInput{number}")
+}
+
+pub(crate) fn is_of_removed(name: &str) -> bool {
+    let output = number_between(name, "removedNode", "Output");
+    output
+        .or(number_between(name, "removedInput", ""))
+        .is_some()
+}
+
 fn number_between(name: &str, start: &str, ending: &str) -> Option<usize> {
     let digits = name.strip_prefix(start)?.strip_suffix(ending)?;
     let number = digits.parse().ok();

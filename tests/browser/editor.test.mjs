@@ -50,7 +50,7 @@ test('moving and removing nodes renumbers outputs, and can be undone', async ({ 
   await removeStep(page, 'Against');
   await step(page, 'Weigh').click();
   await shows(field(page, 'prompt'), '{agent1Output} or {removedNode1Output}');
-  await region(page, 'Problems').getByText('no variable named "removedNode1Output"').waitFor();
+  await region(page, 'Problems').getByText('removedNode1Output has no value here: what it named was removed').waitFor();
   await button(page, 'Undo the last change').click();
   await page.keyboard.press('Control+z');
   await button(page, 'Redo').click();
@@ -164,12 +164,13 @@ test('a chat follows its workflow to a new name', async ({ page, mock }) => {
 test('every type of node has its form', async ({ page }) => {
   await openPath(page, 'Configs/Workflows/tabloom/Plain.json');
   const card = region(page, 'Step');
-  const type = field(card, 'type', 'Kind of step');
-  await type.waitFor();
   const reference = readFileSync(join(ROOT, 'docs/nodes.md'), 'utf8').split('\n### ').slice(1);
-  assert.equal(await type.locator('option').count(), reference.length);
   for (const entry of reference) {
-    await type.selectOption(entry.split('\n')[0]);
+    const type = entry.split('\n')[0];
+    await button(card, 'Change the kind').click();
+    await button(page, 'Show all kinds').click();
+    await page.locator('.kind code').getByText(type, { exact: true }).first().click();
+    await card.locator('.panel-head code').getByText(type, { exact: true }).waitFor();
     await card.getByRole('button', { name: 'More fields' }).click();
     // The picture holds these.
     const keys = [...entry.matchAll(/^\| `(\w+)`/gm)].map(([, key]) => key).filter((key) => !['nodes', 'branches', 'otherwise'].includes(key));

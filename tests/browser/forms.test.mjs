@@ -183,7 +183,7 @@ for (const [look, settings] of Object.entries({ light: {}, dark: DARK, phone: PH
     await edit(page, { people: [{ name: 'Ada', age: 36, known: true }], nodes: [{ type: 'ConditionalCustomWorkflow', conditionalKey: '{chat_user_prompt_last_one}', ...routes }] });
     await page.locator('.step-card').click();
     await inspect('routes', button(page, 'Create the workflow Missing'));
-    await field(page, 'type').press('Escape');
+    await button(page, 'Change the kind').press('Escape');
     await button(page, 'Description and variables').click();
     await inspect('variables', button(page, 'Add to people'));
     await openPath(page, `${HOME}/Think+then+answer.json`);

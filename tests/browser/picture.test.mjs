@@ -244,3 +244,31 @@ for (const [look, options] of Object.entries({ light: {}, dark: DARK, phone: PHO
     await screenshot(page, `picture-adding-${look}`);
   });
 }
+
+test('on a phone, Back closes the form, and then leaves the workflow', PHONE, async ({ page }) => {
+  await edit(page, [sort()]);
+  const entries = () => page.evaluate(() => history.length);
+  const before = await entries();
+  await step(page, 'Brew').click();
+  await eventually(async () => assert.equal(await entries(), before + 1));
+  await page.goBack();
+  await isFocused(button(page, 'Brew'));
+
+  await step(page, 'Grind').click();
+  await isFocused(button(page, 'Back to the picture'));
+  await button(page, 'Back to the picture').click();
+  await page.goBack();
+  await button(page, 'Edit Mine').waitFor();
+});
+
+test('a change of kind can be undone', async ({ page }) => {
+  await edit(page, [sort()]);
+  await button(page, 'Change the kind').click();
+  await page.keyboard.type('fixed');
+  await screenshot(page, 'picture-change-kind');
+  await page.keyboard.press('Enter');
+  await field(page, 'content').waitFor();
+  assert.equal(await step(page, 'Brew').count(), 0);
+  await page.locator('.undo').click();
+  await holds(page, 'tea', ['Brew']);
+});

@@ -1,5 +1,5 @@
 // A CodeMirror editor. What it completes and what it marks come from src/ui/widgets/code_editor.rs.
-import { autocompletion, startCompletion } from '@codemirror/autocomplete';
+import { autocompletion, closeCompletion, startCompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import { search, searchKeymap } from '@codemirror/search';
@@ -23,8 +23,15 @@ interface Mark {
 
 const fromPage = Annotation.define<true>();
 
-/** The arrow keys bring the rest. A list that scrolled could not be reached by keyboard. */
-const SHOWN_OPTIONS = 8;
+/** A list that scrolls has to be focusable. The arrow keys work it, so Tab closes it and moves on. */
+const scrollingList = [
+  EditorView.updateListener.of(({ view }) => view.dom.querySelector('.cm-tooltip-autocomplete > ul')?.setAttribute('tabindex', '0')),
+  EditorView.domEventObservers({
+    keydown({ key }, view) {
+      if (key === 'Tab') closeCompletion(view);
+    },
+  }),
+];
 
 class Editor {
   readonly #view: EditorView;
@@ -41,6 +48,7 @@ class Editor {
       EditorView.lineWrapping,
       tooltips({ tooltipSpace }),
       labels,
+      scrollingList,
       this.#mode.of([]),
       EditorView.updateListener.of(({ transactions, state }) => {
         if (transactions.some((it) => it.docChanged && !it.annotation(fromPage))) onChange(state.doc.toString());
@@ -53,7 +61,7 @@ class Editor {
     const effects = this.#mode.reconfigure([
       support(language),
       chips(language),
-      autocompletion({ override: [completionSource(language, (typed) => this.#variables(typed))], icons: false, maxRenderedOptions: SHOWN_OPTIONS }),
+      autocompletion({ override: [completionSource(language, (typed) => this.#variables(typed))], icons: false }),
       EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
       hint ? placeholder(hint) : [],
     ]);

@@ -8,6 +8,7 @@ use crate::app::setup::json_file::Object;
 use crate::app::setup::json_text;
 use crate::engine::config::{Files, parse_json};
 use crate::engine::nodes::{ListId, keys};
+use crate::engine::variables::removed_output_name;
 use crate::engine::{Error, Result};
 
 pub const NODES: &str = keys::NODES;
@@ -128,7 +129,7 @@ impl Edit {
         outputs::rename_in(json, list, &|number| match self.renumber(number) {
             _ if number > count => outputs::name(number),
             Some(number) => outputs::name(number),
-            None => outputs::removed_name(number),
+            None => removed_output_name(number),
         });
         Ok(())
     }

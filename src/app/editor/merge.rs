@@ -11,6 +11,7 @@ use super::outputs;
 use crate::app::setup::json_text;
 use crate::engine::config::parse_json;
 use crate::engine::nodes::{ListId, Slot};
+use crate::engine::variables::removed_output_name;
 
 /// `theirs`, with the change that leads from `base` to `mine`.
 pub(super) fn merge(base: &str, mine: &str, theirs: &str) -> String {
@@ -112,7 +113,7 @@ fn renumber_lists(versions: &mut [Value; 3], lists: &[ListId; 3]) {
             let is_it = |slot: &Versions<usize>| slot[version].is_some_and(|at| at + 1 == number);
             match slots.iter().position(is_it) {
                 Some(at) => outputs::name(at + 1),
-                None if (1..=count).contains(&number) => outputs::removed_name(number),
+                None if (1..=count).contains(&number) => removed_output_name(number),
                 None => outputs::name(number),
             }
         });

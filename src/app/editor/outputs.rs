@@ -9,11 +9,6 @@ pub fn name(number: usize) -> String {
     format!("agent{number}Output")
 }
 
-/// Replaces a removed node's output name, which would otherwise silently refer to the next node.
-pub fn removed_name(number: usize) -> String {
-    format!("removedNode{number}Output")
-}
-
 /// Replaces each `agent<N>Output` with what `new_name` gives for its number.
 pub fn rename(json: &mut Value, new_name: &dyn Fn(usize) -> String) {
     replace_words(json, &mut |word| agent_number(word, "Output").map(new_name));

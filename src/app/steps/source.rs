@@ -14,6 +14,7 @@ use crate::app::setup::json_file::{self, Object};
 use crate::engine::config::Files;
 use crate::engine::event::Fingerprint;
 use crate::engine::nodes::{ListId, Node, Slot, keys};
+use crate::engine::variables::removed_output_name;
 
 const TITLES: [&str; 2] = [keys::TITLE, keys::AGENT_NAME];
 /// Any other text may be an address or a key, which a trace must not hold. Stored traces
@@ -104,7 +105,7 @@ impl Numbers {
         match self.now(then) {
             Some(now) => outputs::name(now),
             None if self.pairs.iter().all(|(then, now)| then == now) => outputs::name(then),
-            None => outputs::removed_name(then),
+            None => removed_output_name(then),
         }
     }
 

@@ -6,7 +6,9 @@ use super::workflow::did_you_mean;
 use crate::engine::config::Variables;
 use crate::engine::config::fields::{FieldRole, Mention, Mentioned};
 use crate::engine::nodes::{Abilities, Node, Slot, inputs_of, keys};
-use crate::engine::variables::{ROUND, agent_number, is_of_loop, previous_number};
+use crate::engine::variables::{
+    ROUND, agent_number, is_of_loop, is_of_removed, previous_name, previous_number,
+};
 use crate::engine::{Error, ErrorKind, Position};
 
 /// The variables of one list of nodes, beside their outputs.
@@ -74,12 +76,23 @@ impl<'a> Visible<'a> {
         }
         let unfilled = |why: String| format!("{name} has no value here: {why}.");
         if let Some(number) = agent_number(name, "Output") {
-            let why = format!("node {number} does not come before this one");
+            let mut why = format!("node {number} does not come before this one");
+            if self.loop_length.is_some_and(|length| number <= length) {
+                why += &format!(
+                    ". {} has its output of the round before",
+                    previous_name(number)
+                );
+            }
             return (number > earlier).then(|| unfilled(why));
         }
         if let Some(number) = agent_number(name, "Input") {
             let why = format!("the node around this one passes no input {number}");
             return (number > self.inputs?).then(|| unfilled(why));
+        }
+        if is_of_removed(name) {
+            let why =
+                "what it named was removed, or moved out of reach. Put another variable there";
+            return Some(unfilled(why.to_owned()));
         }
         match (self.loop_length, previous_number(name)) {
             (Some(_), _) if name == ROUND => None,

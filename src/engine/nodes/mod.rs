@@ -92,14 +92,30 @@ pub const NODE_TYPES: &[NodeType] = &[
     web::DEEP_RESEARCH,
 ];
 
-/// The types that most workflows are made of, which the editor offers first.
-pub(crate) const COMMON_TYPES: [&NodeType; 6] = [
-    &standard::STANDARD,
-    &nested::CHOOSE,
-    &nested::REPEAT,
-    &documents::DOCUMENT_SEARCH,
-    &text::STATIC_RESPONSE,
-    &subworkflow::CUSTOM_WORKFLOW,
+/// The types that most workflows are made of, which the editor offers first, each with other words
+/// that people search for it by.
+pub(crate) const COMMON_TYPES: [(&NodeType, &str); 6] = [
+    (
+        &standard::STANDARD,
+        "prompt llm ai reply answer write translate summarize judge review check",
+    ),
+    (
+        &nested::CHOOSE,
+        "if else condition switch route router classify decide branch",
+    ),
+    (
+        &nested::REPEAT,
+        "loop while retry again improve revise until",
+    ),
+    (&documents::DOCUMENT_SEARCH, "rag retrieve knowledge pdf"),
+    (
+        &text::STATIC_RESPONSE,
+        "fixed static constant message reply output",
+    ),
+    (
+        &subworkflow::CUSTOM_WORKFLOW,
+        "call include subworkflow reuse",
+    ),
 ];
 
 /// What the nodes of one type do. A type that never awaits implements [`Immediate`] instead.

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::open_file::{OpenFile, USER_VARIABLES};
+use super::seek::focus_field;
 use crate::app::editor::{Edit, NODES, Part, value};
 use crate::app::form::{FormField, removal_notice};
 use crate::app::secrets::{MARKS, marks_with};
@@ -162,6 +163,9 @@ fn adder(file: OpenFile, part: Part, noun: &str, blank: Option<Value>) -> AnyVie
         let typed_value = || value::from_text(FieldKind::Json, &content.get());
         let value = blank.clone().unwrap_or_else(typed_value);
         file.apply(&Edit::Set(part.get_value(), key(), Some(value)));
+        if !asks_value {
+            focus_field(&key());
+        }
         name.typed.clear();
         content.typed.clear();
     };

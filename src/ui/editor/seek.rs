@@ -95,6 +95,15 @@ pub fn enter_new_form(file: OpenFile, node: NodeId) {
     );
 }
 
+/// Moves the focus to a field that is about to be drawn.
+pub fn focus_field(field: &str) {
+    let control = format!(
+        ".editor-body {} :is(.code-editor, .form-add)",
+        row_of(field)
+    );
+    request_animation_frame(move || focus_control(&control, None));
+}
+
 fn open(file: OpenFile, node: Option<NodeId>, control: String, position: Option<Position>) {
     file.show(Mode::Form);
     if *file.open_node.read_untracked() != node {

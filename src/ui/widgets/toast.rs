@@ -14,7 +14,8 @@ use super::{Icon, IconButton, capture, event_within, focus};
 
 const SHOWN_FOR: Duration = Duration::from_secs(10);
 const MOST_SHOWN: usize = 3;
-const TEXT_BOX: &str = "textarea, [contenteditable], \
+/// What takes typed letters, and so keeps the focus.
+const TEXT_BOX: &str = "textarea, select, [contenteditable], \
     input:not([type=checkbox], [type=radio], [type=file])";
 
 struct Toast {

@@ -19,7 +19,7 @@ pub(crate) use card::{Card, Lane};
 pub(crate) use journey::Journey;
 pub(crate) use kinds::{common_kinds, kinds_for};
 pub(crate) use lights::{Light, lights};
-pub(crate) use starters::{new_branch, new_step};
+pub(crate) use starters::{changed_step, copied_step, new_branch, new_step};
 pub(crate) use step_edit::StepEdit;
 
 use crate::app::form::FormField;

@@ -7,7 +7,9 @@ use serde_json::Value;
 use crate::app::editor::{outputs, value};
 use crate::engine::nodes::{ListId, NodeType, keys};
 use crate::engine::template::Syntax;
-use crate::engine::variables::{ROUND, agent_number, previous_name, previous_number};
+use crate::engine::variables::{
+    ROUND, agent_number, previous_name, previous_number, removed_input_name, removed_output_name,
+};
 
 /// A variable whose meaning depends on the list that it is used in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,19 +49,15 @@ pub(super) struct Source {
 impl Source {
     /// What `given` stands for in `list`. An input that only passes a value on is followed outwards.
     pub fn of(workflow: &Value, list: &ListId, given: Given) -> Self {
-        let passed_on = || {
+        let outer = || {
             let (Given::Input(number), Some((holder, _))) = (given, list.holder()) else {
                 return None;
             };
-            let node = holder.get(workflow)?;
-            let input = inputs(node).get(number - 1)?.as_str()?;
-            let outer = Given::of(input.trim_matches(['{', '}', ' ']))?;
-            let is_whole =
-                input.replace(' ', "") == placeholder(node, &outer.name()).replace(' ', "");
-            is_whole.then(|| Self::of(workflow, &holder.list, outer))
+            let outer = Given::of(passed_on(holder.get(workflow)?, number)?)?;
+            Some(Self::of(workflow, &holder.list, outer))
         };
         let list = list.clone();
-        passed_on().unwrap_or(Self { list, given })
+        outer().unwrap_or(Self { list, given })
     }
 
     /// What a template in the nested `list` can call it until it is [wired](Self::wire).
@@ -129,8 +127,8 @@ pub(super) fn wire_words(
 /// A name that nothing fills, so that the checks point at it.
 pub(super) fn out_of_reach(given: Given) -> String {
     match given {
-        Given::Output(number) | Given::Previous(number) => outputs::removed_name(number),
-        Given::Input(number) => format!("removedInput{number}"),
+        Given::Output(number) | Given::Previous(number) => removed_output_name(number),
+        Given::Input(number) => removed_input_name(number),
         Given::Round => ROUND.to_owned(),
     }
 }
@@ -142,6 +140,13 @@ pub(super) fn inputs_key(node: &Value) -> Option<&'static str> {
 
 pub(super) fn inputs(node: &Value) -> &[Value] {
     inputs_key(node).map_or(&[], |key| value::items(&node[key]))
+}
+
+/// The variable's name, if input `number` of `node` is one variable and nothing else.
+pub(super) fn passed_on(node: &Value, number: usize) -> Option<&str> {
+    let input = inputs(node).get(number.checked_sub(1)?)?.as_str()?;
+    let name = input.trim_matches(['{', '}', ' ']);
+    (input.replace(' ', "") == placeholder(node, name).replace(' ', "")).then_some(name)
 }
 
 /// How the templates of `node` name a variable.

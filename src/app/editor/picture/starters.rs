@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::sources::{Given, inputs_key};
 use crate::app::editor::names;
+use crate::app::form::FormField;
 use crate::app::setup::MY_MODEL;
 use crate::app::setup::json_file::Object;
 use crate::engine::analysis::supplies_samplers;
@@ -63,6 +64,48 @@ pub(crate) fn new_step(
     node
 }
 
+/// The step at `place` as one of another type. It keeps the fields that both types have, and those
+/// that neither has.
+pub(crate) fn changed_step(
+    node_type: &'static NodeType,
+    place: &NodeId,
+    workflow: &Value,
+    profile: &Profile,
+) -> Option<Value> {
+    let mut node = place.get(workflow)?.as_object()?.clone();
+    let old_name = node.get(keys::TYPE).and_then(Value::as_str);
+    let old_type = NodeType::named(old_name.unwrap_or(STANDARD.name));
+    // A type that was only misspelt has its fields already.
+    if let Some(old_type) = old_type.filter(|it| it.name != node_type.name) {
+        let has = |node_type, key: &str| {
+            let fields = FormField::of_node(node_type);
+            fields.iter().any(|it| it.field.key == key)
+        };
+        node.retain(|key, _| has(node_type, key) || !has(old_type, key));
+        let starter = new_step(node_type, place, workflow, profile);
+        if node
+            .get(keys::TITLE)
+            .is_some_and(|it| it == old_type.label())
+        {
+            node[keys::TITLE] = starter[keys::TITLE].clone();
+        }
+        for (key, value) in starter.as_object()? {
+            node.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+    node.insert(keys::TYPE.into(), node_type.name.into());
+    Some(node.into())
+}
+
+/// The step at `place`, under a title that no other step has.
+pub(crate) fn copied_step(place: &NodeId, workflow: &Value, profile: &Profile) -> Option<Value> {
+    let mut node = place.get(workflow)?.clone();
+    if let Some(Value::String(title)) = node.get_mut(keys::TITLE) {
+        *title = Maker::new(workflow, profile).free_title(title);
+    }
+    Some(node)
+}
+
 /// A branch with no label yet, and one step.
 pub(crate) fn new_branch(workflow: &Value, profile: &Profile) -> Value {
     Maker::new(workflow, profile).branch()
@@ -108,13 +151,18 @@ impl Maker {
         self.finish(node_type, title, fields.cloned().unwrap_or_default())
     }
 
+    fn free_title(&mut self, title: &str) -> String {
+        let numbered = (2..).map(|number| format!("{title} {number}"));
+        let mut titles = [title.to_owned()].into_iter().chain(numbered);
+        let free = titles.find(|title| self.titles.insert(title.clone()));
+        free.unwrap_or_default()
+    }
+
     /// Gives `fields` a type, a model, and a title that no other step has: their own, else `title`.
     fn finish(&mut self, node_type: &NodeType, title: &str, mut fields: Object) -> Value {
         let own_title = fields.shift_remove(keys::TITLE);
         let title = own_title.as_ref().and_then(Value::as_str).unwrap_or(title);
-        let numbered = (2..).map(|number| format!("{title} {number}"));
-        let mut titles = [title.to_owned()].into_iter().chain(numbered);
-        let title = titles.find(|title| self.titles.insert(title.clone()));
+        let title = self.free_title(title);
 
         let mut node = Object::new();
         node.insert(keys::TITLE.into(), title.into());

@@ -3,7 +3,7 @@
 use jsonc_parser::cst::CstNode;
 use serde_json::Value;
 
-use super::sources::{Given, Source, inputs, inputs_key, out_of_reach, wire_words};
+use super::sources::{Given, Source, inputs, inputs_key, out_of_reach, passed_on, wire_words};
 use super::starters::retitle_for;
 use crate::app::editor::document::{rewritten, written_list};
 use crate::app::editor::{Edit, Part, outputs, value};
@@ -20,6 +20,7 @@ pub(crate) enum StepEdit {
     /// Without a value the key is removed.
     Set(NodeId, String, Option<Value>),
     Insert(NodeId, Value),
+    Replace(NodeId, Value),
     Remove(NodeId),
     /// Into the gap above the step that is at `to` now, or at the end of that list.
     Move {
@@ -49,6 +50,7 @@ impl StepEdit {
     pub fn follow(&self, id: &NodeId) -> Option<NodeId> {
         match self {
             Self::Set(..) | Self::AddBranch(..) | Self::SetInBranch(..) => Some(id.clone()),
+            Self::Replace(at, _) => (!at.holds(&id.list)).then(|| id.clone()),
             Self::Insert(at, _) => renumbered(id, &at.list, &Edit::Insert(at.number, Value::Null)),
             Self::Remove(at) => renumbered(id, &at.list, &Edit::Remove(at.number)),
             Self::Move { from, to } => {
@@ -82,13 +84,17 @@ impl StepEdit {
         match self {
             Self::Set(id, key, value) => set(json, id, key, value.clone()),
             Self::Insert(at, node) => Edit::Insert(at.number, node.clone()).change(&at.list, json),
+            Self::Replace(at, node) => {
+                *at.get_mut(json).ok_or_else(gone)? = node.clone();
+                Ok(())
+            }
             Self::Remove(at) => Edit::Remove(at.number).change(&at.list, json),
             Self::Move { from, to } => {
                 let cause = "a step cannot move into itself.";
                 let landing = landing(from, to).ok_or_else(|| Error::config(cause))?;
                 match from.list == to.list {
                     true => within_list(from, &landing).change(&from.list, json),
-                    false => self.move_across(json, from, &landing),
+                    false => self.move_across(json, from, &to.list, &landing),
                 }
             }
             Self::AddBranch(id, branch) => {
@@ -113,7 +119,13 @@ impl StepEdit {
         }
     }
 
-    fn move_across(&self, json: &mut Value, from: &NodeId, landing: &NodeId) -> Result<()> {
+    fn move_across(
+        &self,
+        json: &mut Value,
+        from: &NodeId,
+        into: &ListId,
+        landing: &NodeId,
+    ) -> Result<()> {
         let (before, mut sources) = (json.clone(), Vec::new());
         let mut mark = |word: &str, is_wanted: &dyn Fn(Given) -> bool| {
             let given = Given::of(word).filter(|it| is_wanted(*it))?;
@@ -138,15 +150,21 @@ impl StepEdit {
         outputs::texts_in(json, &from.list, &mut |text| {
             outputs::replace_words(text, &mut |word| mark(word, &names_it));
         });
+        let source_of = |word: &str| sources.get(word.strip_prefix(MARK)?.parse::<usize>().ok()?);
+        // The steps that it moves into need no longer pass its output in.
+        let is_its_output = |word: &str| {
+            source_of(word).is_some_and(|it| it.list == from.list && names_it(it.given))
+        };
+        for (depth, (number, _)) in into.0.iter().enumerate() {
+            let holder = ListId(into.0[..depth].to_vec()).node(*number);
+            unwire(json, &holder, &is_its_output)?;
+        }
 
         let node = from.get(json).cloned().ok_or_else(gone)?;
         Edit::Remove(from.number).change(&from.list, json)?;
         Edit::Insert(landing.number, node).change(&landing.list, json)?;
 
-        let moved = |word: &str| {
-            let source = sources.get(word.strip_prefix(MARK)?.parse::<usize>().ok()?)?;
-            Some(self.follow_source(source))
-        };
+        let moved = |word: &str| source_of(word).map(|it| self.follow_source(it));
         let nested = NodeId::all_in(json).into_iter();
         let nested = nested.flat_map(|(id, node)| {
             Slot::all_in(node)
@@ -179,7 +197,7 @@ impl StepEdit {
     /// Does to the lists in the file's text what [`Self::change`] has done to `json`.
     fn rearrange(&self, root: &CstNode, json: &Value) -> Option<()> {
         match self {
-            Self::Set(..) | Self::AddBranch(..) | Self::SetInBranch(..) => None,
+            Self::Set(..) | Self::Replace(..) | Self::AddBranch(..) | Self::SetInBranch(..) => None,
             Self::Insert(at, node) => {
                 Edit::Insert(at.number, node.clone()).rearrange(&at.list, root)
             }
@@ -267,6 +285,27 @@ fn set(json: &mut Value, id: &NodeId, key: &str, value: Option<Value>) -> Result
         if list.holder().is_some() {
             wire_words(json, list, &|word| Source::of_unwired_name(word, list));
         }
+    }
+    Ok(())
+}
+
+/// Removes each input of `holder` that only passes on a word that `is_wanted`. Its steps get that word.
+fn unwire(json: &mut Value, holder: &NodeId, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
+    let node = holder.get(json).cloned().ok_or_else(gone)?;
+    let mut kept = inputs(&node).to_vec();
+    for number in (1..=kept.len()).rev() {
+        let passed = passed_on(&node, number).filter(|word| is_wanted(word));
+        let (Some(passed), Some(key)) = (passed, inputs_key(&node)) else {
+            continue;
+        };
+        let input = Given::Input(number).name();
+        for slot in Slot::all_in(&node) {
+            outputs::texts_in(json, &holder.inner(slot), &mut |text| {
+                outputs::replace_words(text, &mut |word| (word == input).then(|| passed.into()));
+            });
+        }
+        kept.remove(number - 1);
+        set(json, holder, key, Some(kept.clone().into()))?;
     }
     Ok(())
 }

@@ -113,6 +113,12 @@ fn after_an_edit_each_template_names_what_it_named() {
             json!([choose(&[], std::slice::from_ref(&a)), say("C", "{removedNode1Output} {agent1Output}")]),
         ),
         (
+            "a step that moves in beside its user is no longer passed in",
+            json!([a, choose(&["{agent1Output}", "x"], &[repeat(&["{agent1Input}"], "", &[say("B", "{agent1Input}")]), say("C", "{agent2Input}")])]),
+            moving(id("", 1), id("/1/branches/0/nodes/0/nodes", 1)),
+            json!([choose(&["x"], &[repeat(&[], "", &[a.clone(), say("B", "{agent1Output}")]), say("C", "{agent1Input}")])]),
+        ),
+        (
             "a step that moves into an inner loop keeps the outer round",
             json!([repeat(&[], "", &[say("B", "round {round}"), repeat(&[], "", &[])])]),
             moving(id("/0/nodes", 1), id("/0/nodes/1/nodes", 1)),
@@ -289,5 +295,36 @@ proptest! {
             }
             workflow = after;
         }
+    }
+}
+
+#[test]
+fn a_step_of_another_kind_keeps_what_still_counts() {
+    let workflow = json!([
+        { "title": "Mine", "prompt": "Hi", "returnToUser": true, "note": "kept" },
+        { "title": "Typo", "type": "StaticRespons", "content": "a" },
+    ]);
+    let (profile, text) = (
+        profile_with(&workflow, &[]),
+        NodeType::named("StaticResponse").unwrap(),
+    );
+    let changed = |number| changed_step(text, &id("", number), &workflow, &profile).unwrap();
+    let first = json!({ "title": "Mine", "type": text.name, "returnToUser": true, "note": "kept" });
+    assert_eq!([changed(1), changed(2)], [first, say("Typo", "a")]);
+    let copy = copied_step(&id("", 1), &workflow, &profile).unwrap();
+    assert_eq!(copy["title"], "Mine 2");
+}
+
+#[test]
+fn a_kind_is_found_by_everyday_words() {
+    let cases = [
+        ("if", "Choose"),
+        ("route", "Choose"),
+        ("loop", "Repeat"),
+        ("judge", "Standard"),
+        ("webf", "WebFetch"),
+    ];
+    for (query, found) in cases {
+        assert_eq!(kinds_for(query)[0].node_type.name, found, "{query}");
     }
 }

@@ -37,19 +37,21 @@ pub(super) fn draw(builder: Builder, id: NodeId, card: Memo<Card>) -> AnyView {
                     event_target_value(&event),
                 ))
             };
-            view! { <input type="text" autocomplete="off" aria-label=label placeholder=example prop:value=move || lane().map(text).unwrap_or_default() on:input=set /> }
+            let value = move || lane().map(text).unwrap_or_default();
+            match key {
+                keys::WHEN => view! { <textarea rows="1" aria-label=label placeholder=example prop:value=value on:input=set></textarea> }.into_any(),
+                _ => view! { <input type="text" autocomplete="off" aria-label=label placeholder=example prop:value=value on:input=set /> }.into_any(),
+            }
         };
         let remove = move || {
-            let notice = format!(
-                "Removed the branch {}.",
-                lane().map(|it| it.name()).unwrap_or_default()
-            );
+            let name = lane().map(|it| it.name()).unwrap_or_default();
+            let notice = format!("Removed \"{name}\" and its steps.");
             file.remove_from_steps(&StepEdit::RemoveBranch(id.get_value(), index), notice);
         };
         let number = index + 1;
         view! {
             <div class="branch-row" data-branch=index>
-                {text_box(keys::LABEL, format!("Label of branch {number}"), "A word or two", |it| it.label)}
+                {text_box(keys::LABEL, format!("Label of branch {number}"), "A word", |it| it.label)}
                 {text_box(keys::WHEN, format!("What branch {number} is for"), "When to take it", |it| it.when)}
                 <IconButton icon=Icon::Trash label=format!("Remove branch {number}") on_click=remove />
             </div>

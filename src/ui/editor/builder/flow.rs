@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use super::{Builder, branches, step_card};
+use super::{Builder, Picking, branches, step_card};
 use crate::app::editor::picture::Lane;
 use crate::engine::nodes::{ListId, NodeId, Slot};
 use crate::ui::editor::seek::reveal;
@@ -26,7 +26,7 @@ pub(super) fn draw(builder: Builder) -> AnyView {
             <p class="flow-end" hidden=is_empty>"End"</p>
             <p class="hint flow-help" hidden=move || !is_empty()>"A workflow is steps that run from top to bottom."</p>
             <p class="hint flow-help flow-keys" id="flow-keys" hidden=is_empty>
-                "Drag a step to move it, or press Alt with ↑ or ↓."
+                "Drag a step to move it, or press Alt with ↑ or ↓. Enter opens it, and Delete removes it."
             </p>
         </div>
     }
@@ -148,7 +148,7 @@ fn gap(builder: Builder, id: Signal<NodeId>, label: Signal<String>) -> AnyView {
             on:dragover=move |event| builder.drag.hover(&event, id.get_untracked())
             on:drop=move |event| builder.drag.release(&event, builder)
         >
-            <button class="gap-add" aria-label=label title=label on:click=move |_| builder.adding.set(Some(id.get_untracked()))>
+            <button class="gap-add" aria-label=label title=label on:click=move |_| builder.picking.set(Some(Picking::NewStep(id.get_untracked())))>
                 {Icon::Plus.view()} <span class="gap-words">"Add a step"</span>
             </button>
         </div>

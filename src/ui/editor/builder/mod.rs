@@ -1,9 +1,10 @@
 //! A workflow as a picture, with the chosen step's form beside it and a box to try it in.
 
-mod adding;
+mod back_button;
 mod branches;
 mod dragging;
 mod flow;
+mod kinds;
 mod panel;
 mod step_card;
 mod step_form;
@@ -20,14 +21,14 @@ use crate::engine::Severity;
 use crate::engine::nodes::{Abilities, ListId, NodeId, Purpose};
 use crate::ui::widgets::{Icon, focus};
 use dragging::Drag;
+use kinds::Picking;
 use try_box::TryRun;
 
 /// What the parts of the picture share.
 #[derive(Clone, Copy)]
 struct Builder {
     file: OpenFile,
-    /// The gap for which a kind of step is being picked.
-    adding: RwSignal<Option<NodeId>>,
+    picking: RwSignal<Option<Picking>>,
     drag: Drag,
     journey: StoredValue<Option<Journey>>,
     run: TryRun,
@@ -44,7 +45,7 @@ pub(super) fn draw(file: OpenFile) -> AnyView {
     let run = TryRun::new(file);
     let builder = Builder {
         file,
-        adding: RwSignal::new(None),
+        picking: RwSignal::new(None),
         drag: Drag::default(),
         journey: StoredValue::new(None),
         run,
@@ -57,6 +58,7 @@ pub(super) fn draw(file: OpenFile) -> AnyView {
         }),
         announcement: RwSignal::default(),
     };
+    back_button::closes_panel(builder);
     view! {
         <div class="builder" class:panel-shown=file.is_panel_shown>
             <div class="builder-main">
@@ -70,7 +72,7 @@ pub(super) fn draw(file: OpenFile) -> AnyView {
                 <div class="builder-problems">{problems::draw(file)}</div>
             </div>
             <p class="visually-hidden" aria-live="polite">{builder.announcement}</p>
-            {move || builder.adding.get().map(|gap| untrack(|| adding::dialog(builder, gap)))}
+            {move || builder.picking.get().map(|it| untrack(|| kinds::dialog(builder, it)))}
         </div>
     }
     .into_any()

@@ -4,7 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use super::{Builder, icon_of, step_form};
-use crate::app::editor::picture::{Card, Direction, StepEdit};
+use crate::app::editor::picture::{Card, Direction, StepEdit, copied_step};
 use crate::engine::nodes::{NodeId, NodeType, keys};
 use crate::ui::editor::forms;
 use crate::ui::editor::seek::reveal;
@@ -62,6 +62,13 @@ fn step(builder: Builder, id: NodeId) -> AnyView {
     let id = StoredValue::new(id);
     let card = Memo::new(move |_| builder.card(&id.read_value()));
     let type_name = Memo::new(move |_| card.read().type_name);
+    // The element is reused from form to form.
+    Effect::new(move || {
+        type_name.track();
+        if let Ok(Some(body)) = document().query_selector(".panel-body") {
+            body.set_scroll_top(0);
+        }
+    });
     let form = move || {
         let about = NodeType::named(type_name.get()).map(|it| {
             let reference = format!("nodes.md#{}", it.name.to_lowercase());
@@ -95,7 +102,7 @@ fn head(builder: Builder, id: StoredValue<NodeId>, card: Memo<Card>) -> AnyView 
     };
     let duplicate = move || {
         let NodeId { list, number } = id.get_value();
-        let copy = file.with_workflow(|json, _| id.read_value().get(json).cloned());
+        let copy = file.with_workflow(|json, profile| copied_step(&id.read_value(), json, profile));
         if let Some(copy) = copy.flatten() {
             file.edit_step(&StepEdit::Insert(list.node(number + 1), copy));
             reveal(file, Some(list.node(number + 1)), keys::TITLE);

@@ -1,12 +1,11 @@
 //! The fields of the open step.
 
 use leptos::prelude::*;
-use serde_json::Value;
 
-use super::{Builder, branches};
+use super::{Builder, Picking, branches};
 use crate::app::editor::picture::{Card, StepEdit};
-use crate::app::form::{FormField, NodeKind, removal_notice};
-use crate::app::setup::json_file::{Object, text};
+use crate::app::form::{FormField, removal_notice};
+use crate::app::setup::json_file::Object;
 use crate::engine::Problem;
 use crate::engine::nodes::{NodeId, NodeType, Slot, keys};
 use crate::ui::editor::open_file::OpenFile;
@@ -81,7 +80,7 @@ pub(super) fn draw(builder: Builder, id: NodeId, card: Memo<Card>) -> AnyView {
         <div class="step-blind" hidden=move || !card.read().links.is_blind>
             <Notice>"This step sees neither the chat nor another step. Type { in its prompt to put one in."</Notice>
         </div>
-        {kind_select(part, now.type_name)}
+        {kind_row(builder, id, now.kind)}
     }
     .into_any()
 }
@@ -130,32 +129,17 @@ impl StepPart {
     }
 }
 
-fn kind_select(step: StepPart, type_name: &'static str) -> AnyView {
-    let set = move |event| {
-        let name = Some(Value::from(event_target_value(&event)));
-        step.file
-            .edit_step(&StepEdit::Set(step.id.get_value(), keys::TYPE.into(), name));
+fn kind_row(builder: Builder, id: StoredValue<NodeId>, kind: &'static str) -> AnyView {
+    let change = move |_| {
+        builder
+            .picking
+            .set(Some(Picking::OtherKind(id.get_value())))
     };
-    let unknown = NodeType::named(type_name).is_none().then(|| {
-        view! { <option selected>{text(&step.node.read_untracked(), keys::TYPE).to_owned()}</option> }
-    });
-    let option = |kind: &NodeKind| {
-        let name = kind.node_type.name;
-        view! { <option value=name selected={name == type_name}>{kind.label}</option> }
-    };
-    let group = |group: &[NodeKind]| {
-        view! { <optgroup label=group[0].purpose>{group.iter().map(option).collect_view()}</optgroup> }
-    };
-    let kinds = NodeKind::all();
-    let groups = kinds
-        .chunk_by(|one, other| one.purpose == other.purpose)
-        .map(group)
-        .collect_view();
     view! {
-        <label class="field step-kind" data-field=keys::TYPE>
-            <span>"Kind of step " <code>{keys::TYPE}</code></span>
-            <select on:change=set>{unknown} {groups}</select>
-        </label>
+        <div class="row step-kind" data-field=keys::TYPE>
+            <span class="grow">"Kind of step " <code>{keys::TYPE}</code> <br /> <strong>{kind}</strong></span>
+            <button class="small form-add" on:click=change>"Change the kind"</button>
+        </div>
     }
     .into_any()
 }

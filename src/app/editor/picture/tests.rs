@@ -1,12 +1,17 @@
+use std::collections::HashMap;
+
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::*;
+use super::{
+    Direction, Journey, Picture, StepEdit, changed_step, common_kinds, copied_step, kinds_for,
+    new_step,
+};
 use crate::app::setup::{HOME_USER, samples};
-use crate::engine::config::{Config, parse_json};
-use crate::engine::nodes::{NODE_TYPES, keys};
+use crate::engine::config::{Config, Profile, parse_json};
+use crate::engine::nodes::{ListId, NODE_TYPES, NodeId, NodeType, Slot, keys};
 
 const PATH: &str = "Configs/Workflows/tabloom/Main.json";
 

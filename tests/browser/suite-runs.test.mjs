@@ -215,7 +215,7 @@ test("a judge's reason and steps can be opened, and a new rubric repeats no othe
   await page.getByRole('region', { name: 'Steps' }).getByText('It is polite.').waitFor();
   await page.keyboard.press('Escape');
   await button(page, "Edit the judge's workflow").click();
-  await page.getByRole('heading', { name: 'Judge', exact: true }).waitFor();
+  await page.getByRole('heading', { name: 'Judge', exact: true, level: 2 }).waitFor();
 });
 
 test('a dead server stops the run, which then resumes', async ({ page, startMock }) => {

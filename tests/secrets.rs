@@ -46,6 +46,10 @@ fn fetch(fields: Value) -> Value {
     node
 }
 
+fn curl(args: &[&str]) -> Value {
+    json!({ "type": "CurlCommand", "args": args })
+}
+
 fn authorized(template: &str) -> Value {
     fetch(json!({ "headers": { "Authorization": template, "Accept": "text/plain" } }))
 }
@@ -74,6 +78,9 @@ fn a_variable_that_feeds_a_credential_goes_and_its_template_stays() {
         json!({ MAIN: [{ "type": "Repeat", "nodes": [authorized("{previous2Output}"), said("§")] }] }),
         json!({ MAIN: [{ "type": "Repeat", "nodes": [said("§")] }, authorized("{agent1Output}")] }),
         json!({ MAIN: [{ "type": "Repeat", "nodes": [call("§")] }], CHILD: [authorized("Bearer {agent2Input}")] }),
+        json!({ MAIN: { "t": "§", "city": "Oslo", "nodes": [curl(&["api.test", "-sH", "X-Api-Key: {t}", "-H", "X-City: {city}"])] } }),
+        json!({ MAIN: { "t": "§", "name": "ada", "nodes": [curl(&["-u", "{name}:{t}", "api.test"])] } }),
+        json!({ MAIN: { "t": "§", "city": "Oslo", "nodes": [curl(&["api.test", "-d", "q={city}", "--data-urlencode", "token={t}"])] } }),
         json!({ MAIN: [call("§")], CHILD: [authorized("Bearer {agent2Input}")] }),
         json!({ MAIN: [{ "type": "StaticResponse", "content": "§" }, authorized("{agent1Output}")] }),
         json!({ MAIN: [{ "type": "GetCustomFile", "filepath": "./Token.txt" }, authorized("{agent1Output}")], "token.txt": "§" }),
@@ -97,6 +104,11 @@ fn a_credential_that_is_written_out_goes_with_its_copies() {
         json!({ MAIN: [fetch(json!({ "headers": { "X-SecretId": "§" } }))] }),
         json!({ MAIN: [fetch(json!({ "headers": { "Cookie": "session_id=§; lang={agent1Input}" } }))] }),
         json!({ MAIN: [fetch(json!({ "body": "grant=code&client_secret=§" }))] }),
+        json!({ MAIN: [curl(&["-HAuthorization: §", "-H", "Accept: text/plain", "api.test"])] }),
+        json!({ MAIN: [curl(&["-su§:", "api.test"])] }),
+        json!({ MAIN: { "login": "ada:§", "nodes": [curl(&["--user", "{login}", "api.test"])] } }),
+        json!({ MAIN: [curl(&["-L", "api.test/?q=tea&api_key=§"])] }),
+        json!({ MAIN: [curl(&["api.test", "--json", r#"{"password": "§"}"#])] }),
         json!({ "links.md": "See https://api.test/feed?access_token=§ for more." }),
     ];
     for mut case in cases {

@@ -9,7 +9,7 @@ const node = (prompt, more) => ({ endpointName: 'Big', preset: 'Warm', prompt, .
 const onWindows = (json) => `\uFEFF${JSON.stringify(json, null, 2).replaceAll('\n', '\r\n')}`;
 const imported = (page, count) => page.getByText(`Imported ${count} file`).waitFor();
 
-const CANNOT_RUN = ['PythonModule', 'CurlCommand', 'MCPToolCall'];
+const CANNOT_RUN = ['PythonModule', 'MCPToolCall'];
 const CONFIGS = {
   'Configs/Users/_current-user.json': onWindows({ currentUser: 'ada' }),
   'Configs/Users/ada.json': onWindows({ customWorkflowOverride: true, customWorkflow: 'Café crème' }),

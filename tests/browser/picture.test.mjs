@@ -272,3 +272,14 @@ test('a change of kind can be undone', async ({ page }) => {
   await page.locator('.undo').click();
   await holds(page, 'tea', ['Brew']);
 });
+
+test('a curl step names a flag that it lacks, and sends its request once that is mended', async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await edit(page, [{ title: 'List', type: 'CurlCommand', args: ['-sk', `${mock.url}/v1/models`] }]);
+  await region(page, 'Problems').getByText('does not know the flag -k').waitFor();
+  await screenshot(page, 'picture-curl');
+  await region(page, 'Step').locator('[data-field=args] .cm-content').first().fill('-s');
+  await region(page, 'Problems').getByText('None found.').waitFor();
+  await tryIt(page, 'Go.');
+  await step(page, 'List').getByText('mock-model').waitFor();
+});

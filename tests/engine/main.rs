@@ -1,6 +1,7 @@
 //! The engine's behaviour that recorded cases cannot show: overlap, events, replay, state and limits.
 
 mod analysis;
+mod curl;
 mod documents;
 mod escaping;
 mod events;

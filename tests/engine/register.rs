@@ -171,7 +171,7 @@ fn a_registration_belongs_to_one_engine_and_outlasts_a_change_of_files() {
 fn a_registered_type_replaces_a_built_in_or_unavailable_one() {
     const REPLACEMENTS: &[NodeType] = &[
         NodeType::new::<WordCount>("StaticResponse", ""),
-        NodeType::new::<WordCount>("CurlCommand", ""),
+        NodeType::new::<WordCount>("PythonModule", ""),
     ];
     for node_type in REPLACEMENTS {
         let case = Case::workflow(json!([{ "type": node_type.name, "text": "a b" }]));

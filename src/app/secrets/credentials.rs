@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::engine::config::is_credential_name;
+use crate::engine::nodes::curl;
 
 const QUOTES: [char; 2] = ['"', '\''];
 const SCHEMES: [&str; 6] = ["bearer", "basic", "token", "apikey", "key", "bot"];
@@ -55,11 +56,36 @@ fn password(address: &str) -> Option<Range<usize>> {
     let start = address.find("://")? + "://".len();
     let authority = value_until(address, start, &|c| "/?#\"".contains(c));
     let (userinfo, _) = address[authority].rsplit_once('@')?;
-    Some(match userinfo.split_once(':') {
+    Some(secret_of_login(userinfo, start))
+}
+
+/// `login` lies at `start` in its text.
+fn secret_of_login(login: &str, start: usize) -> Range<usize> {
+    match login.split_once(':') {
         Some((name, "")) => start..start + name.len(),
-        Some((name, _)) => start + name.len() + 1..start + userinfo.len(),
-        None => start..start + userinfo.len(),
-    })
+        Some((name, _)) => start + name.len() + 1..start + login.len(),
+        None => start..start + login.len(),
+    }
+}
+
+/// In an argument of curl's such as `name:password`.
+pub(super) fn in_login(argument: &str) -> Option<Range<usize>> {
+    let login = without_flags(argument);
+    let start = argument.len() - login.len();
+    login.contains(':').then(|| secret_of_login(login, start))
+}
+
+/// In an argument of curl's such as `Name: value`.
+pub(super) fn in_header_line(argument: &str) -> Option<Range<usize>> {
+    let (name, value) = without_flags(argument).split_once(':')?;
+    let start = argument.len() - value.trim_start().len();
+    (is_credential_header(name) || has_scheme(value)).then_some(start..argument.len())
+}
+
+/// `-uada:secret` gives `ada:secret`.
+fn without_flags(argument: &str) -> &str {
+    let reading = curl::Reading::of([argument]);
+    reading.arguments.first().map_or(argument, |it| it.text)
 }
 
 /// The values of credentials in a form or in JSON.

@@ -17,7 +17,7 @@ use crate::app::editor::NODES;
 use crate::app::setup::json_file::stem;
 use crate::engine::config::fields::{Field, FieldKind, FieldRole};
 use crate::engine::config::{FileKind, Files};
-use crate::engine::nodes::{ListId, NODE_TYPES, NodeId, NodeType, keys};
+use crate::engine::nodes::{ListId, NODE_TYPES, NodeId, NodeType, curl, keys};
 use crate::engine::state::normalise;
 use crate::engine::suite::SHEETS;
 use crate::engine::template::{Span, Syntax, Template, python};
@@ -62,6 +62,10 @@ enum Role {
     Credential,
     Address,
     Body,
+    /// `Name: value`.
+    HeaderLine,
+    /// `name:password`.
+    Login,
 }
 
 /// A value on its way into a request.
@@ -162,10 +166,26 @@ impl<'a> Finder<'a> {
                 (_, "body") if value.get("url").is_some() && holds_templates => {
                     self.start(here.clone(), Role::Body, is_jinja);
                 }
+                (_, "args") if holds_templates => self.start_curl(&here, field, is_jinja),
                 _ => {}
             }
             // A nested node has a syntax of its own.
             self.search(&here, field, is_jinja && !keys::LISTS.contains(&&*name));
+        }
+    }
+
+    fn start_curl(&mut self, spot: &Spot, arguments: &Value, is_jinja: bool) {
+        let words = arguments.as_array().into_iter().flatten();
+        let reading = curl::Reading::of(words.map(|it| it.as_str().unwrap_or_default()));
+        for argument in reading.arguments {
+            let role = match argument.meaning {
+                curl::Meaning::Url => Role::Address,
+                curl::Meaning::Header => Role::HeaderLine,
+                curl::Meaning::Login => Role::Login,
+                curl::Meaning::Data(_) => Role::Body,
+                curl::Meaning::Method | curl::Meaning::MaxTime => continue,
+            };
+            self.start(spot.child(argument.index), role, is_jinja);
         }
     }
 
@@ -233,6 +253,8 @@ impl<'a> Finder<'a> {
             Role::Credential => Vec::from_iter(Some(0..text.len())),
             Role::Address => credentials::in_address(text),
             Role::Body => credentials::in_body(text),
+            Role::HeaderLine => Vec::from_iter(credentials::in_header_line(text)),
+            Role::Login => Vec::from_iter(credentials::in_login(text)),
         };
         for variable in &used {
             self.follow_name(flow, flow.role, text, variable);

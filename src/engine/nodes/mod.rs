@@ -40,6 +40,7 @@ pub(crate) use references::{Callee, FieldText, ModelUse, WorkflowCall, inputs_of
 pub(crate) use standard::STANDARD;
 pub use subworkflow::PromptOverrides;
 pub use uses::{EndpointUse, Uses};
+pub(crate) use web::curl;
 pub use workflow::Workflow;
 
 pub use crate::released::engine::nodes::*;
@@ -84,6 +85,7 @@ pub const NODE_TYPES: &[NodeType] = &[
     memory::MEMORY_KEYWORD_SEARCH,
     memory::SLOW_RAG,
     web::WEB_FETCH,
+    web::CURL_COMMAND,
     web::BEST_FULL_ARTICLE,
     web::FULL_ARTICLE,
     web::TOP_N_FULL_ARTICLES,

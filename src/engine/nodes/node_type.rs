@@ -11,12 +11,8 @@ use crate::engine::config::suggest;
 use crate::engine::{Error, Result};
 
 /// WilmerAI's types that Tabloom does not run, and why.
-const UNAVAILABLE: [(&str, &str); 3] = [
+const UNAVAILABLE: [(&str, &str); 2] = [
     ("PythonModule", "a page cannot run Python"),
-    (
-        "CurlCommand",
-        "a page cannot start programs, though WebFetch may do instead",
-    ),
     ("MCPToolCall", "Tabloom has no MCP client"),
 ];
 

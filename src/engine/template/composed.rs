@@ -61,6 +61,14 @@ impl Handling {
 }
 
 impl Composed {
+    /// As if the author had written `start` before it.
+    pub fn prepend(&mut self, start: &str) {
+        self.text.insert_str(0, start);
+        for Inserted { range, .. } in &mut self.values {
+            *range = range.start + start.len()..range.end + start.len();
+        }
+    }
+
     /// Where the values lie, without the verbatim ones: first those of the template itself, then
     /// those within its custom strings. Each list is in order.
     pub fn levels(&self) -> [Vec<Range<usize>>; 2] {

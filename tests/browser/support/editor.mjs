@@ -8,7 +8,7 @@ export const HOME = 'Configs/Workflows/tabloom';
 export const view = (page, name) => page.getByRole('radio', { name, exact: true }).check();
 export const region = (page, name) => page.getByRole('region', { name, exact: true });
 export const openPath = (page, path) => page.evaluate((hash) => (window.location.hash = hash), `#/workflows/${path}`);
-export const heading = (page, name) => page.getByRole('heading', { name, exact: true }).waitFor();
+export const heading = (page, name) => page.getByRole('heading', { name, exact: true }).first().waitFor();
 export const shows = (box, text) => eventually(async () => assert.equal(await written(box), text));
 
 /** The control of a form for `key`. Its name starts with a label, which `before` may spell out. */

@@ -5,13 +5,12 @@ use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::{
-    Missed, Page, Patience, announce, download, escape, failure, guards, headers, html, seconds,
-};
+use super::exchange::{Exchange, explained};
+use super::{Page, announce, escape, failure, html};
+use crate::engine::config::Choice;
 use crate::engine::config::fields::{
-    Field, FieldKind, FieldRole, FieldValue, Reader, expected, fields, key,
+    Extended, Field, FieldKind, FieldValue, Reader, expected, fields, key,
 };
-use crate::engine::config::{Choice, Typed};
 use crate::engine::host::HttpRequest;
 use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
@@ -27,8 +26,10 @@ pub const WEB_FETCH: NodeType = NodeType::new::<WebFetch>(
 )
 .called("Fetch from the web", Purpose::Web);
 
+type WebFetch = Extended<Fetch, Exchange>;
+
 fields! {
-    pub struct WebFetch {
+    pub struct Fetch {
         /// The address. A value in its path or query is escaped.
         #[label = "Address"]
         url: Template = key("url").required(),
@@ -44,27 +45,6 @@ fields! {
         /// `html-stripped` is the visible text; `full` is JSON of the status, headers and body.
         #[label = "Output format"]
         format: Choice = key("outputFormat").kind(FieldKind::Choice(FORMATS)).or(r#""text""#).common(),
-        /// Whether a failure is an error (`raise`) or becomes the output (`return`).
-        #[label = "On failure"]
-        on_error: Choice = key("onError").kind(FieldKind::Choice(&["raise", "return"])).or(r#""raise""#),
-        /// Seconds for the whole exchange.
-        #[label = "Longest wait"]
-        timeout: f64 = key("timeout").or("30"),
-        /// The largest body. 0: up to the engine's limit of 32 MB.
-        #[label = "Largest response"]
-        max_bytes: usize = key("maxResponseBytes").or("10485760") => FieldRole::AtLeast(f64::NEG_INFINITY),
-        /// The only hosts that may be asked.
-        #[label = "Allowed hosts"]
-        allowed_hosts: Option<Vec<Template>> = key("allowedHosts"),
-        /// Refuse localhost and IP addresses that are not public. Names cannot be resolved in a page.
-        #[label = "Refuse private addresses"]
-        block_private: Typed<bool> = key("blockPrivateAddresses").kind(FieldKind::Switch),
-        /// Follow redirects. Either guard above turns this off, since a page cannot inspect one.
-        #[label = "Follow redirects"]
-        allow_redirects: Typed<bool> = key("allowRedirects").kind(FieldKind::Switch).or("true"),
-        /// A page cannot use a proxy, so this must be empty.
-        #[label = "Proxy"]
-        proxy: Template = key("proxy"),
     }
 }
 
@@ -83,51 +63,44 @@ impl FieldValue for Body {
     }
 }
 
-/// What went wrong, and the response if there was one.
-type Failure = (Error, Option<Page>);
-
 impl Behaviour for WebFetch {
     fn declare(&self, declaration: &mut Declaration) {
-        declaration.contacts(self.url.source());
-        match self.method.0 {
+        declaration.contacts(self.base.url.source());
+        match self.base.method.0 {
             "GET" | "HEAD" => declaration.reads(Shared::OUTSIDE_WORLD),
             _ => declaration.writes(Shared::OUTSIDE_WORLD),
         }
     }
 
     fn run<'a>(&'a self, node: &'a dyn NodeContext) -> LocalBoxFuture<'a, Result<String>> {
-        async move {
-            let patience = Patience::InAll(seconds(self.timeout, "timeout")?);
-            let request = self.request(node)?;
-            let fetched = match self.refusal(node, &request)? {
-                Some(refusal) => Err((
-                    failure(node, &request.url, ErrorKind::Config, &refusal),
-                    None,
-                )),
-                None => match announce(node, &request) {
-                    Some(output) => return Ok(output),
-                    None => self.fetch(node, request, patience).await,
-                },
-            };
-            match fetched {
-                Err((error, page)) if self.on_error.0 == "return" => {
-                    node.warn(error.to_string());
-                    Ok(self.output_after(&error, page))
-                }
-                other => other.map_err(|(error, _)| error),
-            }
-        }
-        .boxed_local()
+        self.base.run(&self.own, node).boxed_local()
     }
 }
 
-impl WebFetch {
-    fn request(&self, node: &dyn NodeContext) -> Result<HttpRequest> {
-        if !node.fill(&self.proxy)?.is_empty() {
-            return Err(
-                Error::config("a page cannot use a proxy. Remove this field.").in_field("proxy"),
-            );
-        }
+impl Fetch {
+    async fn run(&self, exchange: &Exchange, node: &dyn NodeContext) -> Result<String> {
+        let (time, follows) = (exchange.time()?, exchange.may_follow_redirects());
+        let request = self.request(node, follows)?;
+        let url = request.url.clone();
+        let fetched = if let Some(refusal) = exchange.refusal(node, &request)? {
+            Err((failure(node, &url, ErrorKind::Config, &refusal), None))
+        } else if let Some(output) = announce(node, &request) {
+            return Ok(output);
+        } else {
+            match exchange.send(node, request, time).await {
+                Ok(page) => self
+                    .output(page, follows)
+                    .map_err(|(trouble, page)| (page.refused(node, &url, trouble), Some(page))),
+                Err(missed) => Err((explained(missed, node, &url), None)),
+            }
+        };
+        fetched.or_else(|(error, page)| {
+            exchange.tolerate(node, &error)?;
+            Ok(self.output_after(&error, page))
+        })
+    }
+
+    fn request(&self, node: &dyn NodeContext, follow_redirects: bool) -> Result<HttpRequest> {
         let url = node.compose(&self.url).and_then(|url| escape::url(&url));
         let url = url.map_err(|error| error.in_field("url"))?;
         let header = |(name, value): (&String, _)| {
@@ -141,59 +114,17 @@ impl WebFetch {
             .compose(&self.body.0)
             .and_then(|it| escape::body(it, content_type));
         let body = body.map_err(|error| error.in_field("body"))?;
-        let guarded = self.block_private.0 || self.allowed_hosts.is_some();
         Ok(HttpRequest {
             method: self.method.0.to_owned(),
             url,
             headers,
             body: Some(body).filter(|body| !body.is_empty()),
-            follow_redirects: self.allow_redirects.0 && !guarded,
+            follow_redirects,
         })
     }
 
-    fn refusal(&self, node: &dyn NodeContext, request: &HttpRequest) -> Result<Option<String>> {
-        let allowed = self
-            .allowed_hosts
-            .as_ref()
-            .map(|hosts| node.fill_all(hosts))
-            .transpose()?;
-        if allowed.as_ref().is_some_and(Vec::is_empty) {
-            return Err(
-                Error::config("list at least one host, or remove this field.")
-                    .in_field("allowedHosts"),
-            );
-        }
-        let refusal = guards::refusal(&request.url, allowed.as_deref(), self.block_private.0);
-        Ok(refusal.or_else(|| headers::refusal(&request.headers)))
-    }
-
-    async fn fetch(
-        &self,
-        node: &dyn NodeContext,
-        request: HttpRequest,
-        patience: Patience,
-    ) -> Result<String, Failure> {
-        let (url, follows) = (request.url.clone(), request.follow_redirects);
-        let max_bytes = if self.max_bytes == 0 {
-            usize::MAX
-        } else {
-            self.max_bytes
-        };
-        let page = download(node, request, patience, max_bytes)
-            .await
-            .map_err(|missed| {
-                let remedy = if matches!(missed, Missed::TooLarge(_)) {
-                    " See maxResponseBytes."
-                } else {
-                    ""
-                };
-                (
-                    missed
-                        .into_error(node, &url)
-                        .reworded(|cause| [cause, remedy].concat()),
-                    None,
-                )
-            })?;
+    /// Else what is wrong with the response, beside its status.
+    fn output(&self, page: Page, follows: bool) -> Result<String, (&'static str, Page)> {
         let trouble = match (page.status, self.format.0) {
             (400.., _) => "",
             (301..=303 | 307 | 308, _) if !follows => ", a redirect that may not be followed",
@@ -205,7 +136,7 @@ impl WebFetch {
             (_, "full") => return Ok(full(Map::new(), Some(page))),
             _ => return Ok(page.body),
         };
-        Err((page.refused(node, &url, trouble), Some(page)))
+        Err((trouble, page))
     }
 
     fn output_after(&self, error: &Error, page: Option<Page>) -> String {

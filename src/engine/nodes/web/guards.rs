@@ -1,4 +1,4 @@
-//! Which hosts WebFetch may ask. URLs are parsed as `fetch` will parse them.
+//! Which hosts a node may ask. URLs are parsed as `fetch` will parse them.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;

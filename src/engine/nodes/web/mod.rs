@@ -1,6 +1,8 @@
 //! Nodes that ask servers other than models.
 
+pub(crate) mod curl;
 mod escape;
+mod exchange;
 mod fetch;
 mod guards;
 mod headers;
@@ -12,6 +14,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 
+pub use curl::CURL_COMMAND;
 pub use fetch::WEB_FETCH;
 pub use researcher::{DEEP_RESEARCH, QUICK_SEARCH};
 pub use wiki::{BEST_FULL_ARTICLE, FULL_ARTICLE, PARTIAL_ARTICLE, TOP_N_FULL_ARTICLES};

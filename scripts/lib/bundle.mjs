@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { zipSync } from 'fflate';
 import { fileListOfWorker } from '../../www/site/copy.js';
-import { assets, common, firstVisit, lazyModules, manual, outdir } from './sources.mjs';
+import { assets, classicScripts, common, firstVisit, lazyModules, manual, outdir } from './sources.mjs';
 
 /** @typedef {import('../../www/site/files.js').SiteFile} SiteFile */
 
@@ -16,15 +16,16 @@ const UNLISTED = /^(tabloom-setup\.zip|sw\.js|files\.json|help\/.*)$/;
 const FEATURES = [
   [/^lazy\/wllama/, 'chat model'],
   [/^lazy\/(onnx\/|embedding-worker)/, 'embeddings'],
+  [/^(lazy\/)?python\b/, 'python'],
   [/^lazy\/editor\./, 'steps'],
   [/^lazy\/(publish\.|character-maps\/)/, 'screens'],
   [/^manual\//, 'screens'],
 ];
-const ON_USE = /^lazy\/(wllama\/|onnx\/|embedding-worker|character-maps\/|pdf\.)|^manual\/|\.txt$|^embed\.js$/;
+const ON_USE = /^lazy\/(wllama\/|onnx\/|embedding-worker|character-maps\/|pdf\.)|^(lazy\/)?python\b|^signed-in\.|^manual\/|\.txt$|^embed\.js$/;
 
 const model = process.env.TABLOOM_MODEL ? copyModel(process.env.TABLOOM_MODEL) : null;
 const define = { MODEL: JSON.stringify(model), OFFLINE: String(process.env.TABLOOM_OFFLINE !== 'no'), HELP: String(process.env.TABLOOM_HELP === 'yes') };
-await Promise.all([build({ ...firstVisit, define }), build(lazyModules), build(manual), build({ ...common, format: 'iife', minify: true, entryPoints: ['www/embed.ts'] })]);
+await Promise.all([build({ ...firstVisit, define }), build(lazyModules), build(manual), build(classicScripts)]);
 for (const { path, source } of assets) cpSync(source, join(outdir, path), { recursive: true });
 // An empty one, so that a site with no setup of its own is not asked for a file that it lacks.
 const setup = join(outdir, 'tabloom-setup.zip');

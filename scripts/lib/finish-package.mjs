@@ -26,6 +26,7 @@ patch('pkg/tabloom.js', [
 ]);
 
 await build(commandModules);
+cpSync('www/package/python-types.d.ts', 'pkg/python.d.ts');
 cpSync(characterMaps, 'pkg/character-maps', { recursive: true });
 
 // The repository is the package too, with its files in pkg/. This copy is for the folder by itself.

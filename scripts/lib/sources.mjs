@@ -34,6 +34,14 @@ export const lazyModules = {
 };
 
 /** @type {import('esbuild').BuildOptions} */
+export const classicScripts = {
+  ...common,
+  format: 'iife',
+  minify: true,
+  entryPoints: { embed: 'www/embed.ts', 'signed-in': 'www/signed-in.ts', 'lazy/python/worker': 'www/python/sandbox-worker.ts' },
+};
+
+/** @type {import('esbuild').BuildOptions} */
 export const manual = { ...common, format: 'iife', entryPoints: ['www/manual/manual.css', 'www/manual/theme.ts'], outbase: 'www' };
 
 /** @type {import('esbuild').BuildOptions} */
@@ -41,8 +49,8 @@ export const commandModules = {
   ...common,
   outdir: 'pkg',
   platform: 'node',
-  entryPoints: ['www/package/pdf.ts', 'www/package/embeddings.ts'],
-  external: ['onnxruntime-web'],
+  entryPoints: ['www/package/pdf.ts', 'www/package/embeddings.ts', 'www/package/python.ts', 'www/package/python-worker.ts'],
+  external: ['onnxruntime-web', 'pyodide'],
   // In Node, pdf.js warns that it has no canvas, which only drawing needs.
   define: { process: 'undefined' },
 };

@@ -18,5 +18,6 @@ pub mod steps;
 pub mod storage;
 pub mod suggestions;
 pub(crate) mod suite;
+pub(crate) mod tools;
 pub mod wording;
 pub mod workflows;

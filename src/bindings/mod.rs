@@ -7,6 +7,7 @@ mod fetch;
 mod options;
 mod signal;
 mod tasks;
+mod tools;
 mod types;
 mod values;
 
@@ -20,12 +21,14 @@ use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 
 use crate::browser::js_host::JsHost;
+use crate::browser::js_runner::JsRunner;
 use crate::engine::event::{NodePath, RunEventKind};
 use crate::engine::run::RunStream;
 use crate::engine::{self, Error};
 use options::{EngineOptions, PreviewOptions, RunOptions};
 use signal::Watch;
 use tasks::{Tasks, freed, promise};
+use tools::Approver;
 use values::{JsProblem, LongTexts, RunResult, event_for_js, to_js};
 
 /// Runs the workflows in a set of files.
@@ -58,6 +61,15 @@ impl Engine {
         let mut engine = engine::Engine::new(options.files, Rc::new(host));
         if let Some(user) = &options.user {
             engine = engine.with_user(user);
+        }
+        if let Some(approve) = options.approve {
+            engine = engine.with_permission(Rc::new(Approver(approve)));
+        }
+        if let Some(python) = options.python {
+            engine = engine.with_script_runner(Rc::new(JsRunner(python)));
+        }
+        if let Some(oauth) = options.oauth {
+            engine = engine.with_accounts(oauth.into());
         }
         if let Some(state) = options.state {
             let imported = engine.import_state(state);

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsError, JsValue};
 use web_sys::AbortSignal;
 
+use super::tools::OAuth;
 use crate::browser::http::host_error;
 use crate::engine::config::Files;
 use crate::engine::conversation::Message;
@@ -18,6 +19,7 @@ use crate::engine::run::{Replay, Snapshot, Target, Turn};
 const FILES: &str = "an object of strings by path (JSON.stringify a file that is an object)";
 const MESSAGES: &str = "an array of messages, such as [{ role: 'user', content: 'Hello.' }]";
 const NODE: &str = "a node's number, or a path such as '3/1'";
+const OAUTH: &str = "an object with the string `redirectUrl` and the function `authorize`";
 const OUTPUTS: &str = "an object of strings by node path, such as { '1': 'text' }";
 
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -43,6 +45,18 @@ pub struct EngineOptions {
     /// What `exportState()` gave.
     #[cfg_attr(test, ts(optional, type = "State"))]
     pub state: Option<Snapshot>,
+    /// Asked before each of a model's calls of an MCP tool. Default: all are allowed.
+    #[cfg_attr(
+        test,
+        ts(optional, type = "(call: ToolApproval) => boolean | Promise<boolean>")
+    )]
+    pub approve: Option<Function>,
+    /// Runs PythonModule nodes and the tool `python`. `tabloom/python` has one for Node.
+    #[cfg_attr(test, ts(optional, type = "PythonRunner"))]
+    pub python: Option<Function>,
+    /// With it, an MCP server that asks for a sign-in gets one.
+    #[cfg_attr(test, ts(optional, type = "OAuthOptions"))]
+    pub oauth: Option<OAuth>,
 }
 
 impl EngineOptions {
@@ -55,6 +69,9 @@ impl EngineOptions {
             fetch: options.function("fetch")?,
             now: options.function("now")?,
             state: options.parsed("state", "the object that exportState() gave")?,
+            approve: options.function("approve")?,
+            python: options.function("python")?,
+            oauth: options.oauth()?,
         })
     }
 }
@@ -190,6 +207,23 @@ impl Options {
             }
             _ => Err(self.refusal("signal", "an AbortSignal, such as controller.signal")),
         }
+    }
+
+    fn oauth(&self) -> Result<Option<OAuth>, JsError> {
+        let oauth = Some(self.get("oauth")).filter(|it| !it.is_undefined() && !it.is_null());
+        let read = |oauth: JsValue| {
+            let store = Some(member(&oauth, "store")).filter(JsValue::is_object);
+            Some(OAuth {
+                redirect_url: member(&oauth, "redirectUrl").as_string()?,
+                authorize: Some(member(&oauth, "authorize"))
+                    .filter(JsValue::is_function)?
+                    .unchecked_into(),
+                store: store.map(JsCast::unchecked_into).unwrap_or_default(),
+            })
+        };
+        oauth
+            .map(|it| read(it).ok_or_else(|| self.refusal("oauth", OAUTH)))
+            .transpose()
     }
 
     fn on_event(&self) -> Result<Option<Function>, JsError> {

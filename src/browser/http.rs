@@ -35,6 +35,11 @@ impl AbortOnDrop {
     pub fn signal(&self) -> AbortSignal {
         self.controller.signal()
     }
+
+    /// For work that has ended by itself.
+    pub(crate) fn disarm(mut self) {
+        self.ended = true;
+    }
 }
 
 impl Drop for AbortOnDrop {

@@ -6,12 +6,18 @@ pub mod http;
 pub mod in_tab;
 #[cfg(any(feature = "bindings", feature = "cli"))]
 pub(crate) mod js_host;
+#[cfg(any(feature = "bindings", feature = "cli", feature = "ui"))]
+pub(crate) mod js_runner;
 #[cfg(feature = "ui")]
 pub mod lazy;
 #[cfg(feature = "ui")]
 pub(crate) mod local_network;
 #[cfg(feature = "ui")]
 pub mod network;
+#[cfg(feature = "ui")]
+pub(crate) mod python;
+#[cfg(any(feature = "bindings", feature = "ui"))]
+pub(crate) mod random;
 #[cfg(feature = "ui")]
 pub mod site;
 #[cfg(feature = "ui")]

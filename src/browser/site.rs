@@ -148,7 +148,7 @@ pub async fn pack(
 ) -> Result<Blob, String> {
     let copy = SiteCopy {
         title: title.to_owned(),
-        features: VisitorPage::default().features(true),
+        features: VisitorPage::default().features(true, true),
         embedding_model: None,
     };
     copy.pack_until(setup, progress, cancel).await

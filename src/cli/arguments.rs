@@ -48,6 +48,9 @@ pub(super) struct SetupOptions {
     /// Use this model for every endpoint. `test` compares several [default: the server's first]
     #[arg(long = "model", value_name = "NAME")]
     pub models: Vec<String>,
+    /// Let models call the tools of MCP servers
+    #[arg(long)]
+    pub allow_tools: bool,
 }
 
 #[derive(Args)]

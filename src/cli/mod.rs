@@ -13,6 +13,7 @@ mod serve;
 mod setup;
 mod setup_files;
 mod test;
+mod tool_policy;
 
 use clap::Parser;
 use wasm_bindgen::prelude::*;

@@ -23,6 +23,7 @@ pub(super) async fn pack(options: PackOptions, process: &Process) -> Result<Stat
         user: options.user.clone(),
         server: None,
         models: Vec::new(),
+        allow_tools: false,
     };
     let setup = Setup::load(&setup_options, process).await?;
     let mut files = setup.engine.files().clone();

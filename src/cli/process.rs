@@ -57,6 +57,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = embed)]
     fn embeddings(this: &Process, model: &str, texts: Array) -> Promise;
 
+    #[wasm_bindgen(method, getter, js_name = runPython)]
+    pub fn python_runner(this: &Process) -> Function;
+
     /// Resolves to the port. `on_request` gets a [`Connection`].
     #[wasm_bindgen(method)]
     pub fn listen(this: &Process, host: &str, port: u16, on_request: &Function) -> Promise;

@@ -85,11 +85,11 @@ fn described(log: &RunLog, step: &Step) -> String {
         step.node.title,
         duration(log.time_of(step))
     );
-    match step.node.responder && !step.node.silent {
-        true => heading,
-        false => format!(
-            "{heading}\n{}",
-            textwrap::indent(step.output.trim_end(), "    ")
-        ),
-    }
+    let output = Some(&*step.output).filter(|_| !step.node.responder || step.node.silent);
+    let printed = Some(&*step.printed).filter(|it| !it.is_empty());
+    let texts = [step.tool_arguments(), printed, output]
+        .into_iter()
+        .flatten();
+    let indented = texts.map(|text| textwrap::indent(text.trim_end(), "    "));
+    Vec::from_iter([heading].into_iter().chain(indented)).join("\n")
 }

@@ -9,6 +9,7 @@ use super::arguments::SetupOptions;
 use super::documents;
 use super::process::Process;
 use super::setup_files::{self, Imported};
+use super::tool_policy::ToolPolicy;
 use crate::app::documents::DocumentFolder;
 use crate::app::editor::entry_file;
 use crate::app::publish::SITE_FILE;
@@ -20,6 +21,7 @@ use crate::app::setup::{
     add_key, choices, current_user, samples, servers, set_current_user,
 };
 use crate::browser::js_host::JsHost;
+use crate::browser::js_runner::JsRunner;
 use crate::engine::analysis::Reachable;
 use crate::engine::config::{FileKind, Files, Profile};
 use crate::engine::host::HttpRequest;
@@ -97,6 +99,10 @@ impl Setup {
         let mut setup = Self {
             engine: Engine::new(files, host)
                 .with_user(&user)
+                .with_script_runner(Rc::new(JsRunner(process.python_runner())))
+                .with_permission(Rc::new(ToolPolicy {
+                    allows_calls: options.allow_tools,
+                }))
                 .with_embedder(IN_TAB_EMBEDDINGS_ADDRESS, Rc::new(process.clone())),
             user,
             target: Target::UserDefault,
@@ -117,6 +123,7 @@ impl Setup {
             let mut files = setup.engine.files().clone();
             let reachable = Reachable::of(profile, &setup.all_targets());
             setup_files::add_workspace(&mut files, &root, &reachable, process)?;
+            setup_files::add_python(&mut files, &root, &reachable, process)?;
             for folder in reachable.searched.into_keys().map(DocumentFolder) {
                 let source = format!("{root}/{}", folder.0);
                 if process.is_folder(&source) {

@@ -7,7 +7,8 @@ use crate::app::workflows::import::{Import, Upload, decode, is_zip};
 use crate::engine::analysis::Reachable;
 use crate::engine::config::Files;
 use crate::engine::documents::{Settings, is_index_file};
-use crate::engine::state::normalise;
+use crate::engine::state::{Workspace, normalise};
+use crate::engine::tools::PythonModule;
 use crate::engine::{Error, Result, limits};
 
 const CONFIGS: &str = "Configs";
@@ -90,8 +91,54 @@ pub(super) fn add_workspace(
             && !path.ends_with("node_modules")
             && starts.iter().any(leads_there)
     };
+    add_texts(
+        files,
+        root,
+        files_under(root, "", &may_be_read, process)?,
+        process,
+    )
+}
+
+/// Adds the Python files that each module can import. Its path may be that of another machine.
+pub(super) fn add_python(
+    files: &mut Files,
+    root: &str,
+    reachable: &Reachable,
+    process: &Process,
+) -> Result<()> {
+    if reachable.python_modules.is_empty() {
+        return Ok(());
+    }
+    let is_own = |path: &str| {
+        !["node_modules", "site-packages"]
+            .iter()
+            .any(|it| path.ends_with(it))
+    };
+    let sources = files_under(root, "", &is_own, process)?.into_iter();
+    let names = Files::from_iter(
+        sources
+            .filter(|it| PythonModule::is_source(it))
+            .map(|path| (path, "")),
+    );
+    let workspace = Workspace::of(&names);
+    for written in &reachable.python_modules {
+        // Without a match, the checks are to see all that it could mean.
+        let module =
+            PythonModule::find(&workspace, written).map_or_else(|_| names.clone(), |it| it.files);
+        add_texts(
+            files,
+            root,
+            module.paths_under("").map(str::to_owned).collect(),
+            process,
+        )?;
+    }
+    Ok(())
+}
+
+/// Without those that are large, or no text.
+fn add_texts(files: &mut Files, root: &str, paths: Vec<String>, process: &Process) -> Result<()> {
     let mut room = limits::ARCHIVE_BYTES;
-    for path in files_under(root, "", &may_be_read, process)? {
+    for path in paths {
         let on_disk = format!("{root}/{path}");
         let is_small = process
             .size(&on_disk)

@@ -190,6 +190,16 @@ impl Error {
         self
     }
 
+    /// For an error in one `item` of a field's list, such as `branch 2`. Its own field becomes a part of its words.
+    pub(crate) fn in_item(self, item: &str) -> Self {
+        let key = self.place().field.as_ref().map(|key| format!("{key} of "));
+        Self::config(format!(
+            "in {}{item}: {}",
+            key.unwrap_or_default(),
+            self.cause()
+        ))
+    }
+
     /// Names the file, unless the error already lies in one.
     pub fn in_file(mut self, file: &str) -> Self {
         let file = ListPath::of(file).file;

@@ -30,6 +30,10 @@ pub const JINJA_FUEL: u64 = 10_000_000;
 pub const JINJA_CHAIN: usize = 300;
 /// How deeply workflows may call each other.
 pub const WORKFLOW_DEPTH: usize = 64;
+/// How many tools one answer of a model may call.
+pub(crate) const CALLS_PER_ANSWER: usize = 64;
+/// What a step keeps of a tool's result. The model may get less.
+pub(crate) const TOOL_RESULT_CHARACTERS: usize = 400_000;
 /// How many nodes one turn may run, in all its workflows.
 pub const NODES_PER_TURN: usize = 10_000;
 

@@ -14,6 +14,7 @@ pub mod event;
 mod file_kind;
 pub(crate) mod fold;
 pub mod host;
+pub(crate) mod http_headers;
 pub(crate) mod labels;
 pub mod limits;
 pub(crate) mod list_path;
@@ -38,6 +39,7 @@ pub(crate) mod stored;
 pub(crate) mod suite;
 pub mod template;
 pub(crate) mod text;
+pub(crate) mod tools;
 pub(crate) mod variables;
 
 pub use analysis::{Problem, Severity};

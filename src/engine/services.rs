@@ -9,7 +9,10 @@
 //!
 //! A dry run uses none of them. Dropping a future that a service returned cancels its work.
 
+use std::time::Duration;
+
 use futures::future::LocalBoxFuture;
+use serde_json::{Map, Value};
 
 use super::host::HostError;
 
@@ -32,6 +35,22 @@ pub enum PermissionRequest<'a> {
         /// The whole URL, which may hold a key.
         url: &'a str,
     },
+    /// Run a model's call of an MCP server's tool.
+    #[non_exhaustive]
+    CallTool {
+        /// The server's name.
+        server: &'a str,
+        /// Its whole URL, which may hold a key.
+        url: &'a str,
+        /// The tool's name on that server.
+        tool: &'a str,
+        /// What the server says of the tool.
+        description: &'a str,
+        /// A hash that changes with the tool's description and schema.
+        digest: &'a str,
+        /// As the model wrote them.
+        arguments: &'a Map<String, Value>,
+    },
 }
 
 /// Why a [`PermissionRequest`] was denied. The text completes "Nothing was sent, since …".
@@ -49,20 +68,28 @@ pub trait Embedder {
     ) -> LocalBoxFuture<'a, Result<Vec<Vec<f32>>, HostError>>;
 }
 
-/// Runs scripts for nodes. The language and the sandbox are the host's choice.
+/// Runs scripts for nodes, in a sandbox of the host's choice.
+///
+/// The built-in nodes give it Python: it runs the source as a module, and calls its `Invoke` with the arguments.
 pub trait ScriptRunner {
     /// The script's result, as text.
     fn run<'a>(&'a self, script: Script<'a>) -> LocalBoxFuture<'a, Result<String, HostError>>;
 }
 
-/// A workspace file that a node wants run.
+/// A file that a node wants run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Script<'a> {
-    /// Its path in the workspace.
+    /// Its path, for messages.
     pub path: &'a str,
     /// Its text.
     pub source: &'a str,
     /// The arguments to call it with.
     pub arguments: &'a [&'a str],
+    /// The runner ends it after this long. The time that an interpreter takes to start does not count.
+    pub timeout: Duration,
+    /// It runs code that a model has written. A runner that is no sandbox must refuse it.
+    pub is_from_model: bool,
+    /// Scripts may share an interpreter only if this is the same for them.
+    pub sandbox: &'a str,
 }

@@ -25,3 +25,18 @@ pub(crate) fn clipped(text: &str, most: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// At most about `most` characters, of which the last say how many are left out.
+pub(crate) fn cut_with_note(text: &str, most: usize) -> String {
+    const NOTE_CHARACTERS: usize = 60;
+    let length = text.chars().count();
+    if length <= most {
+        return text.to_owned();
+    }
+    let kept = most.saturating_sub(NOTE_CHARACTERS);
+    let start = String::from_iter(text.chars().take(kept));
+    format!(
+        "{start}\n[Cut here: {} more characters are left out.]",
+        length - kept
+    )
+}

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | building blocks | `widgets`, `parts`, `route`, `markdown`, `passages`, `run_log`, `uploads`, `worker` |
 //! | state that screens share | `storage`, `site`, `setup`, `secrets`, `library`, `reply`, `open_chat` |
-//! | sections of screens | `form`, `backup`, `memory`, `publish` |
+//! | sections of screens | `form`, `backup`, `memory`, `publish`, `tools` |
 //! | screens and their panes | `playground`, `steps`, `example`, `chat`, `editor`, `workflows`, `documents`, `settings` |
 //! | the root | `shell` |
 
@@ -36,6 +36,7 @@ mod shell;
 mod site;
 pub(crate) mod steps;
 mod storage;
+mod tools;
 mod uploads;
 pub mod widgets;
 mod worker;

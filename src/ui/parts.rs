@@ -10,6 +10,7 @@
 //! | `panes` | the panes beside a chat |
 //! | `controls` | what the first screens open on demand: the model panel, attachments, search, dialogs |
 //! | `screens` | every screen but the chat |
+//! | `tools` | the Tools panel, the question before a call, and MCP servers in Settings |
 //! | `suites` | the playground's comparison, with the libraries that read sheets and apply checks |
 //! | `published_reader` | what reads a published assistant |
 //! | `site_workflows` | what connects its workflow to a visitor's model, which takes the engine's analysis |

@@ -9,14 +9,14 @@ const node = (prompt, more) => ({ endpointName: 'Big', preset: 'Warm', prompt, .
 const onWindows = (json) => `\uFEFF${JSON.stringify(json, null, 2).replaceAll('\n', '\r\n')}`;
 const imported = (page, count) => page.getByText(`Imported ${count} file`).waitFor();
 
-const CANNOT_RUN = ['PythonModule', 'MCPToolCall'];
 const CONFIGS = {
   'Configs/Users/_current-user.json': onWindows({ currentUser: 'ada' }),
   'Configs/Users/ada.json': onWindows({ customWorkflowOverride: true, customWorkflow: 'Café crème' }),
   'Configs/Users/bo.json': onWindows({ allowSharedWorkflows: true }),
   'Configs/Endpoints/Big.json': onWindows({ endpoint: 'http://llm.test', apiTypeConfigFileName: 'KoboldCpp', apiKey: 'sk-file' }),
   'Configs/Workflows/ada/Café crème.json': onWindows([node('Déjà vu', { maxResponseSizeInTokens: 32000 })]),
-  'Configs/Workflows/ada/Script.json': onWindows(CANNOT_RUN.map((type) => ({ type }))),
+  'Configs/Workflows/ada/Script.json': onWindows([{ type: 'PythonModule', module_path: 'sum.py' }, { type: 'MCPToolCall', server: 'files', tool: 'read' }]),
+  'Configs/MCPServers/files.json': onWindows({ transport: 'stdio', command: 'serve-files' }),
   'Configs/Workflows/_shared/general/_DefaultWorkflow.json': onWindows([node('Shared')]),
 };
 const renamed = (rename) => Object.fromEntries(Object.entries(CONFIGS).map(([path, text]) => [rename(path), text]));
@@ -50,7 +50,7 @@ for (const [system, rename] of [
   test(`a zip made on ${system} runs`, async ({ page, mock }) => {
     await connect(page, mock.url);
     await importFiles(page, zip({ ...renamed(rename), '__MACOSX/._Configs': '\0' }));
-    await imported(page, 7);
+    await imported(page, 8);
     await useMyModelForAll(page);
     await chooseWorkflow(page, 'ada');
     assert.match(await (await ask(page, 'Go')).innerText(), /Echo: Déjà vu/);
@@ -64,7 +64,7 @@ test('the report says what will run, and maps an endpoint to a server', async ({
   await reportRow(page, 'Café crème').getByText('Needs a model').waitFor();
   await reportRow(page, 'Script').getByText('Has errors').waitFor();
   await reportRow(page, 'http://llm.test').getByText('Asks you first').waitFor();
-  for (const type of CANNOT_RUN) await page.getByText(`${type} node cannot run here`).waitFor();
+  for (const words of ['finds no file sum.py', 'with a bridge such as']) await page.getByText(words).waitFor();
   await checkAccessibility(page);
   await screenshot(page, 'import-report');
 
@@ -80,7 +80,7 @@ test('the report says what will run, and maps an endpoint to a server', async ({
 test('a picked folder is exported byte for byte, with its key only on request', async ({ t, page }) => {
   await link(page, 'Workflows').click();
   await page.getByLabel('Import a folder').setInputFiles(writeFolder(t));
-  await imported(page, 7);
+  await imported(page, 8);
   const texts = (files) => Object.fromEntries(Object.entries(files).map(([path, bytes]) => [path, bytes.toString()]));
   assert.deepEqual(texts(await exportSetup(page, { keys: true })), CONFIGS);
   assert.doesNotMatch(Object.values(await exportSetup(page)).join(), /sk-file/);
@@ -92,7 +92,7 @@ test('a folder can be dropped', { ...PHONE, ...DARK }, async ({ t, page, context
   const devtools = await context.newCDPSession(page);
   const data = { items: [], files: [writeFolder(t)], dragOperationsMask: 1 };
   for (const type of ['dragEnter', 'dragOver', 'drop']) await devtools.send('Input.dispatchDragEvent', { type, x: x + 9, y: y + 9, data });
-  await imported(page, 7);
+  await imported(page, 8);
   assert.equal(await button(page, 'Use my model for all').isDisabled(), true);
   await checkAccessibility(page);
   await screenshot(page, 'import-phone');

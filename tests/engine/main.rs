@@ -18,6 +18,7 @@ mod services;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;
+mod tools;
 
 use futures::StreamExt;
 use proptest::test_runner::{Config, RngSeed};

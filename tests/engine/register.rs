@@ -168,7 +168,7 @@ fn a_registration_belongs_to_one_engine_and_outlasts_a_change_of_files() {
 }
 
 #[test]
-fn a_registered_type_replaces_a_built_in_or_unavailable_one() {
+fn a_registered_type_replaces_a_built_in_one() {
     const REPLACEMENTS: &[NodeType] = &[
         NodeType::new::<WordCount>("StaticResponse", ""),
         NodeType::new::<WordCount>("PythonModule", ""),

@@ -174,9 +174,10 @@ fn leaf() -> impl Strategy<Value = Value> {
     })
 }
 
-/// A node of any type there is. Each takes the fields that it knows.
+/// A node of any type that this host can run. Each takes the fields that it knows.
 fn any_type() -> impl Strategy<Value = Value> {
-    let kinds = select(Vec::from_iter(NODE_TYPES.iter().map(|kind| kind.name)));
+    let kinds = NODE_TYPES.iter().map(|kind| kind.name);
+    let kinds = select(Vec::from_iter(kinds.filter(|it| *it != "PythonModule")));
     let modes = select(&["overwrite", "append", "replace", "remove", "trim"]);
     (kinds, template(), modes, any::<bool>()).prop_map(|(kind, text, mode, on)| {
         json!({
@@ -188,6 +189,7 @@ fn any_type() -> impl Strategy<Value = Value> {
             "ragType": "any", "ragTarget": text, "id": "log", "cursorDirectory": "cursors",
             "workflowName": "Tool", "conditionalWorkflows": {"Default": "Tool"}, "chunkSize": 2, "lookbackMessages": 0,
             "branches": [], "otherwise": [Case::node(&text)], "nodes": [Case::node(&text)],
+            "args": ["http://shop.test/count"], "server": "tides", "tool": "reset", "onError": "return",
         })
     })
 }

@@ -364,7 +364,12 @@ fn the_samples_in_a_released_export_give_way_but_one_that_the_user_made_alike_ar
     import.apply(&mut mine, &[]);
     let is_sample = |path: &str| path.contains("Workflows") || path.contains("ApiTypes");
     for (path, text) in fresh.iter().filter(|(path, _)| is_sample(path)) {
-        let is_newer = path.contains("Ask my documents") || path.contains("Whole question");
+        let newer = [
+            "Ask my documents",
+            "Whole question",
+            "Calculate with Python",
+        ];
+        let is_newer = newer.iter().any(|name| path.contains(name));
         assert_eq!(import.files.get(path).is_none(), is_newer, "{path}");
         assert_eq!(mine.get(path), Some(&**text), "{path}");
     }

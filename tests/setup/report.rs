@@ -126,7 +126,7 @@ fn a_node_that_no_page_can_run_is_named_once() {
         problems[0]
             .error
             .to_string()
-            .contains("node 1 \"Sum\", field type: a PythonModule node cannot run")
+            .contains("node 1 \"Sum\", field module_path: this PythonModule finds no file sum.py")
     );
     assert_eq!(
         (verdict(&files, "Main"), verdict(&files, "Plain")),

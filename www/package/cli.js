@@ -100,6 +100,7 @@ const status = await main(process.argv.slice(2), {
   listen,
   readPdf: async (/** @type {Uint8Array} */ bytes) => (await import('./pdf.js')).readPdf(bytes),
   embed,
+  runPython: async (/** @type {Parameters<import('../python/runner').Runner>[0]} */ script) => (await import('./python.js')).runInPyodide(script),
 });
 // Idle connections and the server would keep the process alive.
 await Promise.all([...written].map((stream) => new Promise((resolve) => stream.write('', resolve))));

@@ -18,7 +18,7 @@ export interface SiteFile {
 }
 
 /** As `Feature` in src/app/publish/page.rs. */
-export type Feature = 'screens' | 'steps' | 'chat model' | 'embeddings';
+export type Feature = 'screens' | 'steps' | 'chat model' | 'embeddings' | 'python';
 
 /** The folder of the embedding model that a site ships. */
 export const SHIPPED = 'embedding-model/';

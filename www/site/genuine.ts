@@ -15,10 +15,10 @@ const isJson = (text: string) => {
 /** For a file that has no hash to match. It reads a copy of the response. */
 export async function isGenuine(path: string, response: Response): Promise<boolean> {
   if (!response.ok) return false;
-  if (/\.(gguf|bcmap)$/.test(path)) return !response.headers.get('content-type')?.startsWith('text/html');
+  if (/\.(gguf|bcmap|zip|wasm)$/.test(path)) return !response.headers.get('content-type')?.startsWith('text/html');
   const text = await response.clone().text();
   if (path === PAGE) return text.includes('loader.js') && /<\/html>/i.test(text);
-  if (path.endsWith('.html')) return text.includes('manual.css') && /<\/html>/i.test(text);
+  if (path.endsWith('.html')) return /manual\.css|signed-in\.js|sandbox="allow-scripts"/.test(text) && /<\/html>/i.test(text);
   if (/\.(json|webmanifest)$/.test(path)) return isJson(text);
   if (path.endsWith('.svg')) return text.includes('</svg>') && !/<html/i.test(text);
   if (path.endsWith('.png')) return text.startsWith('PNG', 1) && text.includes('IEND');

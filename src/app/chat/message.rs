@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, Source};
+use super::{Attachment, Source, ToolUse};
 use crate::app::markdown::citation;
 use crate::app::storage::Id;
 use crate::app::storage::record::is_default;
@@ -63,6 +63,9 @@ pub struct Message {
     /// The passages that its run found, which its text may cite.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) sources: Vec<Source>,
+    /// The calls that its run's models made, in order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) tool_uses: Vec<ToolUse>,
     /// A reply that has only its sources, since the visitor has no model yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) awaits_model: bool,
@@ -132,6 +135,7 @@ impl Message {
             images_withheld: false,
             sent_history: None,
             sources: Vec::new(),
+            tool_uses: Vec::new(),
             awaits_model: false,
             next_shown: None,
         }

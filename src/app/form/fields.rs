@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::engine::config::fields::{Field, FieldGroup, FieldKind, FieldRole, Structure};
 use crate::engine::nodes::{NODE_TYPES, NodeType, Purpose, keys};
 use crate::engine::shape::Shape;
+use crate::engine::tools::ToolKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FormField {
@@ -30,6 +31,10 @@ pub enum Layout {
     Map(Box<Layout>),
     /// By a form of its own.
     Object(Vec<FormField>),
+    /// As rows of keys and values of any type, whose texts are templates.
+    Arguments,
+    /// As a form for each tool.
+    Tools,
 }
 
 impl FormField {
@@ -41,6 +46,10 @@ impl FormField {
     /// Those at the top of the file, or for routes those of one category.
     pub fn of_file(shape: Shape) -> Vec<Self> {
         Self::of_groups(&shape.field_groups())
+    }
+
+    pub(crate) fn of_tool(kind: ToolKind) -> Vec<Self> {
+        Self::of_groups(&[kind.fields()])
     }
 
     /// For a field of which nothing else is known.
@@ -102,8 +111,8 @@ impl Layout {
         match self {
             Self::Single(FieldKind::Integer | FieldKind::Number) | Self::Any => Value::Null,
             Self::Single(_) => json!(""),
-            Self::List(_) => json!([]),
-            Self::Map(_) | Self::Object(_) => json!({}),
+            Self::List(_) | Self::Tools => json!([]),
+            Self::Map(_) | Self::Arguments | Self::Object(_) => json!({}),
         }
     }
 
@@ -126,6 +135,8 @@ impl Layout {
                 Self::Object(fields)
             }
             (_, Structure::Map(kind, inner), _) => Self::Map(Self::of(kind, *inner, role).into()),
+            (_, Structure::Arguments, _) => Self::Arguments,
+            (_, Structure::Tools, _) => Self::Tools,
             (_, _, Some(FieldRole::Samplers)) => Self::Map(Self::Any.into()),
             (_, _, Some(FieldRole::Numbers)) => list_of(FieldKind::Number),
             (FieldKind::Text, _, Some(FieldRole::Names(file))) => {

@@ -43,6 +43,8 @@ pub(crate) enum Feature {
     ChatModel,
     #[serde(rename = "embeddings")]
     Embeddings,
+    #[serde(rename = "python")]
+    Python,
 }
 
 impl VisitorPage {
@@ -76,9 +78,10 @@ impl VisitorPage {
         page
     }
 
-    pub fn features(&self, embeds_in_tab: bool) -> Vec<Feature> {
+    pub fn features(&self, embeds_in_tab: bool, runs_python: bool) -> Vec<Feature> {
         let wanted = [
             (Feature::Screens, !self.chat_only),
+            (Feature::Python, runs_python),
             (Feature::Steps, self.has_steps()),
             (Feature::ChatModel, !self.no_model_in_tab),
             (

@@ -54,6 +54,7 @@ pub(crate) struct Selected {
     pub files: Files,
     pub optional: Vec<String>,
     pub searched: Searched,
+    pub runs_python: bool,
 }
 
 impl Proposal {
@@ -67,6 +68,7 @@ impl Proposal {
             profile: Profile::new(&Config::new(unplugged), Some(choice.user()))?,
             files: Files::default(),
             reads_vary: false,
+            runs_python: false,
             searched: Searched::new(),
         };
         selection.add(&Profile::user_path(choice.user()));
@@ -84,6 +86,7 @@ impl Proposal {
         let Selection {
             mut files,
             searched,
+            runs_python,
             ..
         } = selection;
         if choice.user() != HOME_USER {
@@ -101,6 +104,7 @@ impl Proposal {
             files,
             optional,
             searched,
+            runs_python,
         })
     }
 
@@ -149,6 +153,7 @@ struct Selection {
     profile: Profile,
     files: Files,
     reads_vary: bool,
+    runs_python: bool,
     searched: Searched,
 }
 
@@ -158,6 +163,7 @@ impl Selection {
         for path in &reachable.files {
             self.add(path);
         }
+        self.runs_python |= reachable.runs_python;
         self.reads_vary |= !reachable.varying_paths.is_empty();
         let config = self.profile.config.clone();
         let workspace = Workspace::of(config.files());

@@ -13,6 +13,7 @@ use crate::engine::config::{Category, FileKind, Profile, parse_json};
 use crate::engine::nodes::{ListId, Node, Workflow};
 use crate::engine::shape::Shape;
 use crate::engine::state::normalise;
+use crate::engine::tools::ToolKind;
 
 /// A file that moves, or a folder with its final `/`, as one user's files see it.
 pub(super) struct Follower<'a> {
@@ -64,6 +65,12 @@ impl Follower<'_> {
                 match changed.get_mut(key) {
                     Some(Value::Object(all)) => {
                         all.values_mut().for_each(|it| follow(referent, it))
+                    }
+                    Some(Value::Array(tools)) => {
+                        let named = tools
+                            .iter_mut()
+                            .filter_map(|it| it.get_mut(ToolKind::Workflow.key()));
+                        named.for_each(|it| follow(referent, it));
                     }
                     Some(value) => follow(referent, value),
                     None => {}

@@ -21,6 +21,7 @@ use crate::engine::nodes::{ListId, NODE_TYPES, NodeId, NodeType, curl, keys};
 use crate::engine::state::normalise;
 use crate::engine::suite::SHEETS;
 use crate::engine::template::{Span, Syntax, Template, python};
+use crate::engine::tools::McpServer;
 use crate::engine::variables::{agent_number, previous_number};
 
 #[derive(Default)]
@@ -137,6 +138,7 @@ impl<'a> Finder<'a> {
         let is_jinja = is_jinja || value[keys::JINJA2] == true;
         let kind = FileKind::of(&spot.file);
         let holds_templates = matches!(kind, Some(FileKind::Workflow | FileKind::User));
+        let is_mcp_server = spot.file.starts_with(McpServer::FOLDER);
         for (name, field) in members(value).filter(|(name, _)| name != MARKS) {
             let here = spot.child(&name);
             let text = field.as_str();
@@ -150,7 +152,8 @@ impl<'a> Finder<'a> {
                 }
                 _ if is_key && !holds_templates => self.cut_all(&here, field, false),
                 _ if is_key => self.start(here.clone(), Role::Credential, is_jinja),
-                (_, "headers") => {
+                (_, "clientsecret") if is_mcp_server => self.cut_all(&here, field, false),
+                (_, key @ ("headers" | "env")) if key == "headers" || is_mcp_server => {
                     let headers = members(field).filter(|(_, value)| !value.is_object());
                     let is_credential = |name: &str, value: &Value| {
                         credentials::is_credential_header(name)
@@ -160,7 +163,7 @@ impl<'a> Finder<'a> {
                         self.start(here.child(name), Role::Credential, is_jinja);
                     }
                 }
-                (_, "url" | "endpoint" | "proxy") if kind.is_some() => {
+                (_, "url" | "endpoint" | "proxy") if kind.is_some() || is_mcp_server => {
                     self.start(here.clone(), Role::Address, is_jinja);
                 }
                 (_, "body") if value.get("url").is_some() && holds_templates => {

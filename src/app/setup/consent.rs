@@ -26,7 +26,8 @@ impl ConsentQueue {
         grants: &Grants,
         files: &Files,
     ) -> LocalBoxFuture<'static, Result<(), PermissionDenied>> {
-        let PermissionRequest::Contact { url } = request;
+        let (PermissionRequest::Contact { url } | PermissionRequest::CallTool { url, .. }) =
+            request;
         // The host sends nothing to an address that it cannot read, and says what is wrong with it.
         let Ok(origin) = Address::of_url(url).map(|address| address.origin()) else {
             return future::ok(()).boxed_local();

@@ -28,6 +28,7 @@ pub const SAMPLES: &[(&str, &str)] = samples![
     "Configs/Workflows/tabloom/Long chat.json",
     "Configs/Workflows/tabloom/Recall by search.json",
     "Configs/Workflows/tabloom/Ask my documents.json",
+    "Configs/Workflows/tabloom/Calculate with Python.json",
     "Configs/Workflows/tabloom/Memory settings.json",
     "Configs/Workflows/tabloom/parts/Latest notes.json",
     "Configs/Workflows/tabloom/parts/Take notes.json",

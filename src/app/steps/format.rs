@@ -12,7 +12,7 @@ use super::{ChatOptions, Fix, Trace};
 use crate::app::setup::WorkflowChoice;
 use crate::app::storage::record::{Record, Upgrade, is_default};
 use crate::engine::Error;
-use crate::engine::event::{Fingerprint, NodeInfo, NodePath, Route};
+use crate::engine::event::{Fingerprint, NodeInfo, NodePath, Route, ToolRequest};
 use crate::engine::llm::Reply;
 use crate::engine::log::{
     CallEnd, LogParts, LoggedRequest, ModelCall, Shortened, Step, StepState, WebRequest,
@@ -117,6 +117,10 @@ pub(crate) struct StoredStep {
     fetch: Option<StoredWebRequest>,
     #[serde(default, skip_serializing_if = "is_default")]
     route: Option<Route>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tool: Option<StoredToolRequest>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    printed: String,
     #[serde(default, skip_serializing_if = "is_default")]
     shortened: StoredShortened,
 }
@@ -142,6 +146,8 @@ impl From<Step> for StoredStep {
             calls: step.calls.into_iter().map(Into::into).collect(),
             fetch: step.fetch.map(Into::into),
             route: step.route,
+            tool: step.tool.map(Into::into),
+            printed: step.printed,
             shortened: StoredShortened {
                 requests: step.shortened.requests,
                 inputs: step.shortened.inputs,
@@ -163,6 +169,8 @@ impl From<StoredStep> for Step {
             calls: stored.calls.into_iter().map(Into::into).collect(),
             fetch: stored.fetch.map(Into::into),
             route: stored.route,
+            tool: stored.tool.map(Into::into),
+            printed: stored.printed,
             began: stored.began,
             ended: stored.ended,
             is_given: false,
@@ -292,6 +300,33 @@ impl From<StoredWebRequest> for WebRequest {
         Self {
             method: stored.method,
             url: stored.url,
+            fingerprint: stored.fingerprint,
+            reused: stored.reused,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredToolRequest {
+    origin: String,
+    fingerprint: Fingerprint,
+    reused: bool,
+}
+
+impl From<ToolRequest> for StoredToolRequest {
+    fn from(request: ToolRequest) -> Self {
+        Self {
+            origin: request.origin,
+            fingerprint: request.fingerprint,
+            reused: request.reused,
+        }
+    }
+}
+
+impl From<StoredToolRequest> for ToolRequest {
+    fn from(stored: StoredToolRequest) -> Self {
+        Self {
+            origin: stored.origin,
             fingerprint: stored.fingerprint,
             reused: stored.reused,
         }

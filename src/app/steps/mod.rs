@@ -101,7 +101,9 @@ impl Trace {
     /// Adds the run's next event. The steps get `masked`, which is its copy with secrets hidden.
     pub(crate) fn record_masked(&mut self, event: &RunEvent, masked: &RunEvent) {
         self.log.record_masked(event, masked);
-        if let RunEventKind::NodeStarted(node) = &masked.kind {
+        if let RunEventKind::NodeStarted(node) = &masked.kind
+            && !node.file.is_empty()
+        {
             self.keep_sources_of(&node.file);
         }
     }

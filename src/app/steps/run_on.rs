@@ -9,6 +9,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 use super::fix::moved;
+use super::source::Numbers;
 use super::{Fix, TemplateField, Trace};
 use crate::app::secrets::is_masked;
 use crate::engine::config::Files;
@@ -89,6 +90,7 @@ impl Trace {
         // The step that is run on from asks again, even with the same request.
         let others = self.steps().iter().filter(|step| step.path != from.path);
         replay.calls.extend(others.flat_map(Step::recorded_calls));
+        replay.calls.extend(self.recorded_results(from));
         if let Some(output) = output {
             replay.outputs.insert(from.path.clone(), output);
             inherited.push(Step {
@@ -114,6 +116,22 @@ impl Trace {
         })
     }
 
+    /// Of the calls of tools. One that ran a workflow runs again, since a step in that may have changed.
+    fn recorded_results(&self, from: &Step) -> impl Iterator<Item = RecordedCall> {
+        let steps = self.steps();
+        let next_paths = steps.iter().skip(1).map(|it| Some(&it.path)).chain([None]);
+        steps.iter().zip(next_paths).filter_map(|(step, next)| {
+            let fingerprint = step.tool.as_ref()?.fingerprint.clone();
+            let ran_others = next.is_some_and(|next| next.is_within(&step.path));
+            let is_whole = step.has_output() && !step.shortened.results && !is_masked(&step.output);
+            (is_whole && !ran_others && step.path != from.path).then(|| RecordedCall {
+                path: step.path.clone(),
+                fingerprint,
+                answer: Reply::of_text(&step.output),
+            })
+        })
+    }
+
     /// A fix whose template has been saved or edited since is no longer in force.
     fn unsaved_fixes(&self, files: &Files) -> impl Iterator<Item = Fix> {
         let fixes = self.fixes.iter();
@@ -128,13 +146,10 @@ impl Trace {
             let find = || self.numbers(&node.file, files);
             numbers.entry(&node.file).or_insert_with(find);
         }
-        move |step| match step.path.number().unwrap_or_default() {
-            // Routing is in no workflow.
-            0 => true,
-            then => {
-                let numbers = numbers.get(&step.node.file);
-                numbers.is_some_and(|it| it.list == step.node.file && it.now(then) == Some(then))
-            }
+        move |step| {
+            let (then, file) = (step.path.number().unwrap_or_default(), &step.node.file);
+            let is_in_place = |it: &Numbers| it.list == *file && it.now(then) == Some(then);
+            !step.is_node() || numbers.get(file).is_some_and(is_in_place)
         }
     }
 
@@ -153,6 +168,8 @@ impl Trace {
             let ran_others = next.path.is_within(&step.path);
             let must_run = Abilities::of(&step.node.node_type).contains(Abilities::ALWAYS_RUNS)
                 && step.state != StepState::Changed;
+            // The model may make another call in its place, so it is found by its fingerprint.
+            let must_run = must_run || step.tool.is_some();
             step.has_output() && !(is_partial || ran_others || must_run) && is_unmoved(step)
         });
         let reused = kept.map(|(step, _)| match step.state {

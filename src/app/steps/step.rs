@@ -54,6 +54,11 @@ impl Step {
         (text != Filled::default()).then_some(text)
     }
 
+    /// Routing and a model's call of a tool are steps, but in no workflow's file.
+    pub(crate) fn is_node(&self) -> bool {
+        self.path.number() != Some(0) && self.tool.is_none()
+    }
+
     /// A line for each call, which says how it ended.
     pub(crate) fn call_labels(&self) -> Vec<String> {
         let label = |(at, call): (usize, &ModelCall)| {

@@ -59,3 +59,11 @@ pub fn version_of(text: &str) -> Option<u32> {
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// For the stored samples of private types.
+#[cfg(test)]
+pub(crate) fn is_written_back_whole<T: Record>(sample: &str) {
+    let written = T::decode(sample).unwrap().encode();
+    let parse = |json| serde_json::from_str::<serde_json::Value>(json).unwrap();
+    assert_eq!(parse(&written), parse(sample));
+}

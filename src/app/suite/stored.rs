@@ -169,15 +169,8 @@ impl Run {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::Value;
-
-    use super::{Record, ResultBatch, RunHeader, StepBatch};
-
-    fn is_written_back_whole<T: Record>(sample: &str) {
-        let written = T::decode(sample).unwrap().encode();
-        let parse = |json| serde_json::from_str::<Value>(json).unwrap();
-        assert_eq!(parse(&written), parse(sample));
-    }
+    use super::{ResultBatch, RunHeader, StepBatch};
+    use crate::app::storage::record::is_written_back_whole;
 
     #[test]
     fn the_samples_of_each_format_are_read() {

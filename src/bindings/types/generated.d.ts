@@ -49,7 +49,19 @@ now?: () => number,
 /**
  * What `exportState()` gave.
  */
-state?: State, };
+state?: State, 
+/**
+ * Asked before each of a model's calls of an MCP tool. Default: all are allowed.
+ */
+approve?: (call: ToolApproval) => boolean | Promise<boolean>, 
+/**
+ * Runs PythonModule nodes and the tool `python`. `tabloom/python` has one for Node.
+ */
+python?: PythonRunner, 
+/**
+ * With it, an MCP server that asks for a sign-in gets one.
+ */
+oauth?: OAuthOptions, };
 
 export type ErrorDetails = { cause: string, place: Place, 
 /**
@@ -89,7 +101,7 @@ export type NodeInfo = {
  */
 title: string, 
 /**
- * The name of its type.
+ * The name of its type, or `ToolCall` for a model's call of a tool, which has no file.
  */
 nodeType: string, 
 /**

@@ -32,3 +32,36 @@ export interface InputMessage extends Omit<Message, 'content' | 'tool_calls'> {
   /** The engine refuses the call of a custom tool: it knows only functions. */
   tool_calls?: (ToolCall | { id?: string; type: 'custom'; custom: { name: string; input: string } })[];
 }
+
+/** A model's call of an MCP server's tool. */
+export interface ToolApproval {
+  server: string;
+  tool: string;
+  arguments: { [key: string]: Json };
+}
+
+/** Python to run as a module. The runner calls its `Invoke` with `arguments`, and gives the string that it returns. */
+export interface PythonScript {
+  source: string;
+  arguments: string[];
+  /** The runner ends it after this long, not counting the interpreter's start. */
+  timeoutMs: number;
+  /** It runs code that a model has written. A runner that is no sandbox must refuse it. */
+  isFromModel: boolean;
+  /** Scripts may share an interpreter only if this is the same for them. */
+  sandbox: string;
+  /** Fires if the run is cancelled. */
+  signal: AbortSignal;
+}
+
+export type PythonRunner = (script: PythonScript) => string | Promise<string>;
+
+/** How users sign in to MCP servers. */
+export interface OAuthOptions {
+  /** Where an authorization server sends the user back to. */
+  redirectUrl: string;
+  /** Takes the user to `url`, and gives the whole address at which they came back. */
+  authorize: (url: string) => string | Promise<string>;
+  /** Keeps tokens by a server's address. Default: a new `Map`. */
+  store?: { get(server: string): string | null | undefined; set(server: string, account: string): unknown };
+}

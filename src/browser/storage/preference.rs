@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 
-use super::{Change, LocalShelf};
-use crate::app::storage::record::{Record, Unreadable};
+use super::{Change, LocalRecord, LocalShelf};
+use crate::app::storage::record::Record;
 use crate::app::storage::shelf::Shelf;
 
 #[derive(Serialize, Deserialize)]
@@ -17,15 +17,12 @@ impl Record for Preference {
 }
 
 pub fn preference(name: &str) -> Option<String> {
-    Some(read(name)?.ok()?.0)
+    Some(LocalRecord::<Preference>::at(&key(name)).get()?.0)
 }
 
 /// Returns whether it is stored.
 pub fn set_preference(name: &str, value: &str) -> bool {
-    let is_newer = matches!(read(name), Some(Err(Unreadable::Newer(_))));
-    let write = (key(name), Some(Preference(value.to_owned()).encode()));
-    let shelf = LocalShelf::open().filter(|_| !is_newer);
-    shelf.is_some_and(|shelf| shelf.write(vec![write]).now_or_never() == Some(Ok(())))
+    LocalRecord::at(&key(name)).set(&Preference(value.to_owned()))
 }
 
 /// All that can be read, by name.
@@ -37,11 +34,6 @@ pub(super) fn preferences() -> BTreeMap<String, String> {
         Some((name, Preference::decode(&text).ok()?.0))
     };
     records.into_iter().flatten().filter_map(decode).collect()
-}
-
-fn read(name: &str) -> Option<Result<Preference, Unreadable>> {
-    let text = LocalShelf::open()?.get(&key(name)).now_or_never()?.ok()??;
-    Some(Preference::decode(&text))
 }
 
 /// The names of the preferences that `change` concerns.

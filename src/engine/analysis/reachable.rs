@@ -12,6 +12,7 @@ use crate::engine::llm::Backend;
 use crate::engine::nodes::context::Clamp;
 use crate::engine::nodes::{Declaration, ModelUse, Node, Search, Workflow};
 use crate::engine::state::{Shared, Workspace};
+use crate::engine::tools::{McpServer, PythonModule};
 use crate::engine::{Error, ErrorKind, Place, Result};
 
 /// A workflow that calls itself may pass on new inputs each time.
@@ -44,6 +45,10 @@ pub(crate) struct Reachable {
     pub varying_paths: BTreeSet<String>,
     /// The folders of documents that nodes search, each with the endpoints that embed for it.
     pub searched: BTreeMap<String, BTreeSet<String>>,
+    /// The paths of the Python modules, as nodes write them.
+    pub python_modules: BTreeSet<String>,
+    /// A module's, or a model's.
+    pub runs_python: bool,
     /// What shows only along a call, such as a reply limit that leaves no room for history.
     pub problems: Problems,
     workspace: OnceCell<Workspace>,
@@ -66,6 +71,8 @@ impl Reachable {
             read_paths: BTreeSet::new(),
             varying_paths: BTreeSet::new(),
             searched: BTreeMap::new(),
+            python_modules: BTreeSet::new(),
+            runs_python: false,
             workspace: OnceCell::new(),
             problems: Problems::default(),
             visited: HashSet::new(),
@@ -194,6 +201,17 @@ impl Reachable {
                 None => self.varying_paths.insert(template.source().to_owned()),
             };
         }
+        for name in &declaration.mcp_servers {
+            self.add_mcp_server(known.fill(name));
+        }
+        self.runs_python |= declaration.runs_python;
+        for path in declaration
+            .python_modules
+            .iter()
+            .filter_map(|it| known.fill(it))
+        {
+            self.add_python_module(path);
+        }
         for search in declaration.searches {
             match known.fill(&search.folder) {
                 Some(folder) => self.add_search(&folder, search),
@@ -207,10 +225,33 @@ impl Reachable {
         }
     }
 
+    /// A name that is known only during a run may be that of any server.
+    fn add_mcp_server(&mut self, name: Option<String>) {
+        let config = self.profile.config.clone();
+        let any = McpServer::names(config.files()).filter(|_| name.is_none());
+        for name in any.chain(name.as_deref().map(str::trim)) {
+            self.files.insert(McpServer::path(name));
+            self.addresses
+                .extend(McpServer::load(&config, name).map(|it| it.url));
+        }
+    }
+
+    fn add_python_module(&mut self, written: String) {
+        if let Ok(module) = PythonModule::find(self.workspace(), &written) {
+            self.read_paths.remove(&written);
+            self.read_paths
+                .extend(module.files.paths_under("").map(str::to_owned));
+        }
+        self.python_modules.insert(written);
+    }
+
+    fn workspace(&self) -> &Workspace {
+        let files = self.profile.config.files();
+        self.workspace.get_or_init(|| Workspace::of(files))
+    }
+
     fn add_search(&mut self, folder: &str, search: Search) {
-        let workspace = self
-            .workspace
-            .get_or_init(|| Workspace::of(self.profile.config.files()));
+        let workspace = self.workspace();
         let (folder, _) = workspace.folder(folder.trim());
         let settings = Settings::of(workspace, &folder);
         let settings = self.usable(settings).unwrap_or_default();

@@ -15,12 +15,9 @@ pub(crate) struct Synopsis {
 }
 
 impl Synopsis {
-    /// The key in a workflow's file. To a run it is a custom variable like any other.
-    pub const DESCRIPTION: &str = "description";
-
     pub fn of(workflow: &Value) -> Self {
         let nodes = workflow.get(keys::NODES).unwrap_or(workflow);
-        let description = workflow.get(Self::DESCRIPTION).and_then(Value::as_str);
+        let description = workflow.get(keys::DESCRIPTION).and_then(Value::as_str);
         let names_input = |name: &str| {
             let variable = workflow.get(name).filter(|_| name != keys::NODES);
             is_input(name) || variable.is_some_and(|value| names_any(value, &is_input))

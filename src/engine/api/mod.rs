@@ -2,6 +2,7 @@
 
 mod memory;
 mod services;
+mod tools;
 
 use std::rc::Rc;
 use std::sync::Arc;

@@ -6,6 +6,7 @@ use super::Checker;
 use crate::engine::analysis::{Problem, Problems};
 use crate::engine::config::{Config, FileKind, Profile, Routes, suggest};
 use crate::engine::shape::Shape;
+use crate::engine::tools::McpServer;
 use crate::engine::{Error, Result};
 
 pub(crate) fn one_file(config: &Config, profile: Result<Profile>, path: &str) -> Vec<Problem> {
@@ -13,6 +14,7 @@ pub(crate) fn one_file(config: &Config, profile: Result<Profile>, path: &str) ->
     let shape = Shape::of(path, &json);
     let mut problems = Problems::default();
     problems.errors(shape.errors(config, path));
+    problems.errors(McpServer::name_at(path).and_then(|name| McpServer::load(config, name).err()));
     match profile {
         Ok(profile) => Checker::new(profile, &mut problems).check_named_files(shape, path),
         Err(error) => problems.errors([error]),

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use super::Checker;
 use crate::engine::analysis::{Known, preset_file};
 use crate::engine::llm::{Backend, preset_warnings};
-use crate::engine::nodes::{Callee, Declaration, EndpointUse, ModelUse, Node, WorkflowCall};
+use crate::engine::nodes::{Callee, Declaration, EndpointUse, ModelUse, Node, WorkflowCall, keys};
+use crate::engine::state::Workspace;
+use crate::engine::tools::{McpServer, PythonModule};
 use crate::engine::{Error, ErrorKind};
 
 impl Checker<'_> {
@@ -25,6 +27,7 @@ impl Checker<'_> {
         let calls = declaration.calls.iter();
         let mut errors = Vec::from_iter(calls.filter_map(|call| self.check_call(call)));
         errors.extend(declaration.errors.iter().cloned());
+        errors.extend(self.check_tools(&declaration, known));
         let mut warnings = declaration.warnings.clone();
         for model in declaration.models() {
             let found = self.check_model(&model, known);
@@ -41,6 +44,27 @@ impl Checker<'_> {
             }
         }
         (errors, warnings)
+    }
+
+    /// The errors for MCP servers and Python modules that are missing. A broken server's is added here.
+    fn check_tools(&mut self, declaration: &Declaration, known: &Rc<Known>) -> Vec<Error> {
+        let config = &self.profile.config;
+        let servers = declaration
+            .mcp_servers
+            .iter()
+            .filter_map(|it| known.fill(it));
+        let failed = servers.filter_map(|name| McpServer::load(config, name.trim()).err());
+        let (broken, mut missing): (Vec<_>, _) = failed.partition(|it| it.place().file.is_some());
+        self.problems.errors(broken);
+        for path in declaration
+            .python_modules
+            .iter()
+            .filter_map(|it| known.fill(it))
+        {
+            let module = PythonModule::find(&Workspace::of(config.files()), &path);
+            missing.extend(module.err().map(|it| it.in_field(keys::MODULE_PATH)));
+        }
+        missing
     }
 
     /// The error for a workflow that is missing. One that exists is checked in its turn.

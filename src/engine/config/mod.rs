@@ -33,6 +33,7 @@ pub use profile::Profile;
 pub use prompt_template::PromptTemplate;
 pub use routes::{Category, Routes};
 pub use user::User;
+pub(crate) use values::Seconds;
 pub use values::{Choice, Early, EstimationLevel, FromText, Printed, Typed};
 pub use variables::{Needs, Variables};
 

@@ -1,6 +1,7 @@
 //! How each type of field is read.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
@@ -72,6 +73,29 @@ impl FieldValue for f64 {
     fn parse(value: &Value, _: &Field, _: &mut Reader) -> Result<Self> {
         let number = value.as_f64().or_else(|| Self::from_text(value.as_str()?));
         number.ok_or_else(|| expected("a number", value))
+    }
+}
+
+/// A time above zero.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Seconds(pub Duration);
+
+impl Seconds {
+    pub fn new(seconds: f64) -> Result<Self> {
+        if seconds > 0.0 {
+            return Ok(Self(
+                Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+            ));
+        }
+        Err(Error::config("expected a number of seconds above 0."))
+    }
+}
+
+impl FieldValue for Seconds {
+    const KIND: FieldKind = FieldKind::Number;
+
+    fn parse(value: &Value, field: &Field, reader: &mut Reader) -> Result<Self> {
+        Self::new(f64::parse(value, field, reader)?)
     }
 }
 

@@ -12,6 +12,10 @@ pub enum Structure {
     Object(FieldGroup, &'static [&'static str]),
     /// An object whose keys are its author's, and whose values are all of this kind.
     Map(FieldKind, &'static Structure),
+    /// An object whose keys are its author's, and whose texts at any depth are templates.
+    Arguments,
+    /// A list of the sources of a model's tools.
+    Tools,
 }
 
 /// The fields of one struct, with what its declaration says of each.

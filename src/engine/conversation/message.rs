@@ -1,7 +1,11 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+
+use super::estimate;
+use crate::engine::template::python;
 
 /// The text of a last message that invites the model to speak.
 pub const ASSISTANT_CUE: &str = "Assistant:";
@@ -133,6 +137,12 @@ pub struct ToolCall {
     pub function: FunctionCall,
 }
 
+impl ToolCall {
+    pub(crate) fn estimated_tokens(&self) -> usize {
+        estimate(&self.function.name) + estimate(&self.function.arguments_text())
+    }
+}
+
 /// The function that a [`ToolCall`] calls.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FunctionCall {
@@ -142,4 +152,26 @@ pub struct FunctionCall {
     /// JSON text, which may be invalid. Some clients send the object itself.
     #[serde(default)]
     pub arguments: Value,
+}
+
+impl FunctionCall {
+    pub(crate) fn arguments_text(&self) -> Cow<'_, str> {
+        match &self.arguments {
+            Value::String(text) => text.into(),
+            Value::Null => "".into(),
+            parsed => python::spaced_json(parsed).into(),
+        }
+    }
+
+    /// Servers refuse an earlier call whose arguments are no object, but the model should see its slip.
+    pub(crate) fn wrap_unless_object(&mut self) {
+        if let Value::String(text) = &mut self.arguments
+            && !matches!(serde_json::from_str(text), Ok(Value::Object(_)))
+        {
+            *text = match text.trim() {
+                "" => json!({}).to_string(),
+                text => json!({ "invalid_json": text }).to_string(),
+            };
+        }
+    }
 }

@@ -5,6 +5,7 @@
 
 mod estimate;
 mod message;
+mod remembered_calls;
 mod select;
 mod stamps;
 mod times;

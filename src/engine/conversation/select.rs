@@ -1,4 +1,4 @@
-use super::{Message, Role, estimate};
+use super::{Message, Role};
 
 /// Some of a conversation's messages, made one at a time from the newest back.
 pub struct Selection<'a>(Box<dyn Iterator<Item = Message> + 'a>);
@@ -43,7 +43,7 @@ impl<'a> Selection<'a> {
         let (mut taken, mut sum) = (0, 0);
         Self::new(self.0.take_while(move |message| {
             taken += 1;
-            sum += estimate(&message.content) + overhead;
+            sum += message.estimated_tokens() + overhead;
             taken <= min || sum <= budget
         }))
     }

@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::{Message, Role, ToolCall};
-use crate::engine::template::python;
 
 const SUMMARY_CHARACTERS: usize = 200;
 
@@ -36,11 +35,7 @@ fn label(result: &Message, earlier: &[Message]) -> String {
 
 /// The first string among the arguments, else their raw text.
 fn summary(call: &ToolCall) -> String {
-    let raw = match &call.function.arguments {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        parsed => python::spaced_json(parsed),
-    };
+    let raw = call.function.arguments_text();
     let parsed: Value = serde_json::from_str(&raw).unwrap_or_default();
     let first_string = parsed
         .as_object()

@@ -6,7 +6,7 @@
 
 use std::ops::Add;
 
-use super::{Conversation, Message, Role, estimate};
+use super::{Conversation, Message, Role};
 
 /// What a message costs beyond its text, in tokens.
 pub(crate) const MESSAGE_OVERHEAD: usize = 8;
@@ -101,7 +101,7 @@ impl Conversation {
     }
 
     fn size_of(&self, messages: &[Message]) -> Size {
-        let tokens = |message| estimate(&self.seen(message).content) + MESSAGE_OVERHEAD;
+        let tokens = |message| self.seen(message).estimated_tokens() + MESSAGE_OVERHEAD;
         Size {
             messages: messages.len(),
             tokens: messages.iter().map(tokens).sum(),

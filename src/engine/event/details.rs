@@ -14,6 +14,11 @@ use crate::engine::template::Filled;
 /// Separates a user's message from a node's prompt that is appended to it.
 pub(crate) const APPENDED_PROMPT_SEPARATOR: &str = "\n\n---\n\n";
 
+/// The type of a step that is a model's call of a tool, and no node of any file.
+pub(crate) const TOOL_CALL: &str = "ToolCall";
+/// How the result of a call starts that has failed.
+pub(crate) const FAILED_RESULT: &str = "Error: ";
+
 /// A node as it starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +26,7 @@ pub(crate) const APPENDED_PROMPT_SEPARATOR: &str = "\n\n---\n\n";
 pub struct NodeInfo {
     /// Its `title`, else its `agentName`, else its type.
     pub title: String,
-    /// The name of its type.
+    /// The name of its type, or `ToolCall` for a model's call of a tool, which has no file.
     pub node_type: String,
     /// The path of its workflow's file. For a node inside another, `#` and the JSON pointer of its
     /// list follow, as in `Router.json#/0/branches/1/nodes`.
@@ -83,6 +88,18 @@ impl SentRequest {
         let prompt = self.prompt.text.trim();
         (!prompt.is_empty()).then(|| [APPENDED_PROMPT_SEPARATOR, prompt].concat())
     }
+}
+
+/// A model's call of a tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolRequest {
+    /// Whose tool it is, such as `the MCP server tides`. Empty for a tool that nobody offered.
+    pub origin: String,
+    /// The hash by which a replay recognises the call.
+    pub fingerprint: Fingerprint,
+    /// The turn's replay has the result, and nothing is called.
+    pub reused: bool,
 }
 
 /// A choice among workflows, or among the branches of a Choose node.

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use details::APPENDED_PROMPT_SEPARATOR;
-pub use details::{FileChange, Found, NodeInfo, Retry, Route, SavedFile, SentRequest};
+pub(crate) use details::{APPENDED_PROMPT_SEPARATOR, FAILED_RESULT, TOOL_CALL};
+pub use details::{FileChange, Found, NodeInfo, Retry, Route, SavedFile, SentRequest, ToolRequest};
 pub use fingerprint::Fingerprint;
 pub use path::NodePath;
 
@@ -111,6 +111,16 @@ pub enum RunEventKind {
         fingerprint: Fingerprint,
         /// The turn's replay has the answer, and nothing is sent.
         reused: bool,
+    },
+    /// The step is a model's call of a tool. Its one input is the arguments, and its output the result.
+    #[cfg_attr(test, ts(skip))]
+    ToolCalled(ToolRequest),
+    /// The node's script printed this.
+    #[non_exhaustive]
+    #[cfg_attr(test, ts(skip))]
+    Printed {
+        /// Standard output and standard error together.
+        text: String,
     },
     /// The node chose among workflows or branches.
     Routed(Route),

@@ -78,11 +78,15 @@ impl Client {
         self.embedders.insert(address::server_of(origin), embedder);
     }
 
-    pub(crate) async fn ask_to_contact(&self, url: &str) -> Result<(), PermissionDenied> {
+    pub(crate) async fn ask(&self, request: PermissionRequest<'_>) -> Result<(), PermissionDenied> {
         match &self.permission {
-            Some(permission) => permission.ask(PermissionRequest::Contact { url }).await,
+            Some(permission) => permission.ask(request).await,
             None => Ok(()),
         }
+    }
+
+    pub(crate) async fn ask_to_contact(&self, url: &str) -> Result<(), PermissionDenied> {
+        self.ask(PermissionRequest::Contact { url }).await
     }
 
     /// Gives at most one piece of text for each network read. Dropping the future cancels the call.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::mem;
+use std::time::Duration;
 
 use super::fault::Fault;
 use crate::engine::limits::{TEXT_BYTES, check_size};
@@ -23,6 +24,9 @@ pub struct Framer {
     on_first_line: bool,
     /// The last line ended in CR, so a LF that comes next is part of that ending.
     after_cr: bool,
+    /// The latest of these two fields, in any event.
+    pub last_id: Option<String>,
+    pub retry: Option<Duration>,
 }
 
 impl Framer {
@@ -33,6 +37,8 @@ impl Framer {
             data: String::new(),
             on_first_line: true,
             after_cr: false,
+            last_id: None,
+            retry: None,
         }
     }
 
@@ -101,6 +107,8 @@ impl Framer {
                 )?;
                 self.data.extend([value, "\n"]);
             }
+            "id" => self.last_id = Some(value.to_owned()),
+            "retry" => self.retry = value.parse().ok().map(Duration::from_millis),
             // No standard has this line, but llama-server has sent it.
             "error" if value.starts_with('{') => return Err(Fault::Reported(value.to_owned())),
             _ => {}

@@ -36,6 +36,10 @@ impl Tools {
         })
     }
 
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.functions().map(|tool| tool.name).collect()
+    }
+
     pub(super) fn chosen(&self) -> Choice<'_> {
         let choice = self.choice.as_ref().unwrap_or(&Value::Null);
         match (choice.as_str(), choice["function"]["name"].as_str()) {

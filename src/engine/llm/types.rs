@@ -53,7 +53,7 @@ impl Prompt {
 }
 
 /// The caller's `tools` and `tool_choice`, in OpenAI's shape. Servers get them as they were given.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tools {
     /// The value of `tools`.
     pub definitions: Vec<Value>,
@@ -91,12 +91,33 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub(crate) const BETWEEN_ROUNDS: &str = "\n\n";
+
     /// A reply that no model wrote.
     pub fn of_text(text: &str) -> Self {
         Self {
             text: text.to_owned(),
             raw: text.to_owned(),
             ..Self::default()
+        }
+    }
+
+    /// One reply of two answers, between which tools were called.
+    pub(crate) fn followed_by(&self, next: &Self) -> Self {
+        let joined = |first: &str, second: &str| match first.is_empty() || second.is_empty() {
+            true => [first, second].concat(),
+            false => [first, Self::BETWEEN_ROUNDS, second].concat(),
+        };
+        let usage = self.usage.zip(next.usage).map(|(first, second)| Usage {
+            prompt_tokens: first.prompt_tokens.saturating_add(second.prompt_tokens),
+            completion_tokens: (first.completion_tokens).saturating_add(second.completion_tokens),
+        });
+        Self {
+            text: joined(&self.text, &next.text),
+            raw: joined(&self.raw, &next.raw),
+            reasoning: joined(&self.reasoning, &next.reasoning),
+            usage,
+            ..next.clone()
         }
     }
 }

@@ -140,6 +140,8 @@ impl Step {
             calls: Vec::new(),
             fetch: None,
             route: None,
+            tool: None,
+            printed: String::new(),
             began: event.at,
             ended: None,
             is_given: false,
@@ -215,6 +217,8 @@ impl Step {
                     reused: *reused,
                 });
             }
+            RunEventKind::ToolCalled(request) => self.tool = Some(request.clone()),
+            RunEventKind::Printed { text } => self.printed = requests.text(text),
             RunEventKind::Routed(route) => {
                 let key = requests.text(&route.key);
                 self.route = Some(Route {
@@ -267,7 +271,10 @@ impl Step {
             .calls
             .iter()
             .map(|call| call.end == Some(CallEnd::Reused));
-        let reused = calls.chain(self.fetch.as_ref().map(|fetch| fetch.reused));
+        let fetch = self.fetch.as_ref().map(|fetch| fetch.reused);
+        let reused = calls
+            .chain(fetch)
+            .chain(self.tool.as_ref().map(|it| it.reused));
         reused.reduce(|all, one| all && one).unwrap_or_default()
     }
 
@@ -287,6 +294,7 @@ impl Step {
         self.shortened.requests = earlier.shortened.requests;
         if self.state == StepState::Reused {
             self.warnings.clone_from(&earlier.warnings);
+            self.printed.clone_from(&earlier.printed);
             self.route = self.route.take().or_else(|| earlier.route.clone());
         }
     }

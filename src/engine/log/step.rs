@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{LoggedRequest, Shortened};
 use crate::engine::Error;
 use crate::engine::conversation::estimate;
-use crate::engine::event::{Fingerprint, NodeInfo, NodePath, Route, SentRequest};
+use crate::engine::event::{Fingerprint, NodeInfo, NodePath, Route, SentRequest, ToolRequest};
 use crate::engine::llm::Reply;
 
 /// One run of one node.
@@ -32,6 +32,10 @@ pub struct Step {
     pub fetch: Option<WebRequest>,
     /// The workflow that it chose, if it chooses among several.
     pub route: Option<Route>,
+    /// Present if it is a model's call of a tool.
+    pub tool: Option<ToolRequest>,
+    /// What its script printed.
+    pub printed: String,
     /// In milliseconds since 1970.
     pub(crate) began: i64,
     pub(crate) ended: Option<i64>,
@@ -115,6 +119,14 @@ impl Step {
     pub fn has_output(&self) -> bool {
         use StepState::{Changed, Done, Reused};
         matches!(self.state, Done | Reused | Changed)
+    }
+
+    /// As the model wrote them, if it is a call of a tool.
+    pub fn tool_arguments(&self) -> Option<&str> {
+        self.tool
+            .as_ref()
+            .and(self.node.inputs.first())
+            .map(|it| &**it)
     }
 
     /// Why it failed, if it did.

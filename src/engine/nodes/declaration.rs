@@ -29,6 +29,12 @@ pub struct Declaration<'a> {
     /// Templates for the paths of workspace files.
     pub(crate) read_paths: Vec<Template>,
     pub(crate) searches: Vec<Search>,
+    /// Templates for their names.
+    pub(crate) mcp_servers: Vec<Template>,
+    /// Templates for their paths, as written.
+    pub(crate) python_modules: Vec<Template>,
+    /// A module's, or a model's.
+    pub(crate) runs_python: bool,
     /// Whether it fills in templates from outside its fields, which may name any variable.
     pub(crate) has_other_templates: bool,
     /// Whether it takes messages of the conversation without a variable that names them.
@@ -64,6 +70,9 @@ impl<'a> Declaration<'a> {
             addresses: Vec::new(),
             read_paths: Vec::new(),
             searches: Vec::new(),
+            mcp_servers: Vec::new(),
+            python_modules: Vec::new(),
+            runs_python: false,
             has_other_templates: false,
             reads_messages: false,
             errors: Vec::new(),

@@ -66,32 +66,15 @@ impl Behaviour for DocumentSearch {
     fn run<'a>(&'a self, node: &'a dyn NodeContext) -> LocalBoxFuture<'a, Result<String>> {
         async move {
             let (folder, mode, is_json) = (node.fill(&self.folder)?, self.mode()?, self.is_json()?);
-            let (text, count) = (&self.query(node)?, node.resolve(&self.count));
-            let collection = node.documents(folder.trim()).await?;
-            if collection.passage_count() == 0 {
-                node.warn(format!(
-                    "The workspace has no documents in the folder {folder}. Add some."
-                ));
-            }
-            let by_meaning = match mode == Mode::Keyword
-                || text.trim().is_empty()
-                || collection.passage_count() == 0
-            {
-                true => None,
-                false => self
-                    .by_meaning(node, &collection, text, count)
-                    .await
-                    .unwrap_or_else(|error| {
-                        node.warn(format!("The search goes by keywords alone: {error}"));
-                        None
-                    }),
-            };
-            let mut passages = collection.search(Query {
-                text,
-                count,
-                by_meaning,
+            let request = SearchRequest {
+                folder: &folder,
+                text: &self.query(node)?,
+                count: node.resolve(&self.count),
                 mode,
-            });
+                own_endpoint: self.own_endpoint(),
+                needs_meaning: !self.mode.trim().is_empty(),
+            };
+            let mut passages = request.passages(node).await?;
             if let tokens @ 1.. = node.resolve(&self.tokens) {
                 Passage::fit(&mut passages, tokens);
             }
@@ -144,21 +127,88 @@ impl DocumentSearch {
             .rfind(|it| it.role == Role::User);
         Ok(last.map(|it| it.content.to_string()).unwrap_or_default())
     }
+}
+
+/// The search of a model's tool. Its passages are numbered after those of the node's earlier searches.
+pub(super) async fn search_for_model(
+    node: &dyn NodeContext,
+    folder: &str,
+    text: &str,
+    earlier_searches: usize,
+) -> Result<String> {
+    const PASSAGES: usize = 5;
+    let request = SearchRequest {
+        folder,
+        text,
+        count: PASSAGES,
+        mode: Mode::Hybrid,
+        own_endpoint: None,
+        needs_meaning: false,
+    };
+    let found = Found {
+        first_number: 1 + earlier_searches * PASSAGES,
+        passages: request.passages(node).await?,
+    };
+    let output = numbered(&found);
+    node.emit(RunEventKind::Found(found));
+    Ok(output)
+}
+
+struct SearchRequest<'a> {
+    folder: &'a str,
+    text: &'a str,
+    count: usize,
+    mode: Mode,
+    /// Default: the one in the collection's settings.
+    own_endpoint: Option<String>,
+    /// Whether it is worth a warning if there is no endpoint for embeddings.
+    needs_meaning: bool,
+}
+
+impl SearchRequest<'_> {
+    async fn passages(&self, node: &dyn NodeContext) -> Result<Vec<Passage>> {
+        let Self {
+            folder,
+            text,
+            count,
+            mode,
+            ..
+        } = *self;
+        let collection = node.documents(folder.trim()).await?;
+        let is_empty = collection.passage_count() == 0;
+        if is_empty {
+            node.warn(format!(
+                "The workspace has no documents in the folder {folder}. Add some."
+            ));
+        }
+        let by_meaning = match mode == Mode::Keyword || text.trim().is_empty() || is_empty {
+            true => None,
+            false => self
+                .by_meaning(node, &collection)
+                .await
+                .unwrap_or_else(|error| {
+                    node.warn(format!("The search goes by keywords alone: {error}"));
+                    None
+                }),
+        };
+        Ok(collection.search(Query {
+            text,
+            count,
+            by_meaning,
+            mode,
+        }))
+    }
 
     async fn by_meaning(
         &self,
         node: &dyn NodeContext,
         collection: &Collection,
-        query: &str,
-        count: usize,
     ) -> Result<Option<Ranking>> {
-        let Some(endpoint) = &self
-            .own_endpoint()
-            .or(collection.settings()?.embedding_endpoint)
-        else {
-            return match self.mode.trim() {
-                "" => Ok(None),
-                _ => Err(Error::config(
+        let of_collection = collection.settings()?.embedding_endpoint;
+        let Some(endpoint) = &self.own_endpoint.clone().or(of_collection) else {
+            return match self.needs_meaning {
+                false => Ok(None),
+                true => Err(Error::config(
                     "it has no endpoint for embeddings. Name one in embeddingEndpointName.",
                 )),
             };
@@ -171,7 +221,9 @@ impl DocumentSearch {
             }
             .boxed_local()
         };
-        collection.by_meaning(query, count, &model, &embed).await
+        collection
+            .by_meaning(self.text, self.count, &model, &embed)
+            .await
     }
 }
 

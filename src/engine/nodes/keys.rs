@@ -15,6 +15,10 @@ pub(crate) const SYSTEM_PROMPT: &str = "systemPrompt";
 pub(crate) const PROMPT: &str = "prompt";
 pub(crate) const CONTENT: &str = "content";
 pub(crate) const WORKFLOW: &str = "workflowName";
+pub(crate) const TOOLS: &str = "useTools";
+pub(crate) const MODULE_PATH: &str = "module_path";
+/// The key beside a workflow's nodes that says what it is for. To a run it is a custom variable like any other.
+pub(crate) const DESCRIPTION: &str = "description";
 /// The keys that hold nodes, in the types that have such a key.
 pub(crate) const LISTS: [&str; 3] = [NODES, BRANCHES, OTHERWISE];
 pub(crate) const NODES: &str = "nodes";

@@ -13,12 +13,14 @@ mod memory;
 mod nested;
 mod node;
 mod node_type;
+mod outside;
 mod pieces;
 mod purpose;
 mod references;
 mod standard;
 mod subworkflow;
 mod text;
+mod tools;
 mod uses;
 mod web;
 mod workflow;
@@ -84,6 +86,8 @@ pub const NODE_TYPES: &[NodeType] = &[
     memory::KEYWORD_SEARCH,
     memory::MEMORY_KEYWORD_SEARCH,
     memory::SLOW_RAG,
+    tools::MCP_TOOL_CALL,
+    tools::PYTHON_MODULE,
     web::WEB_FETCH,
     web::CURL_COMMAND,
     web::BEST_FULL_ARTICLE,

@@ -10,12 +10,6 @@ use crate::engine::config::fields::{
 use crate::engine::config::suggest;
 use crate::engine::{Error, Result};
 
-/// WilmerAI's types that Tabloom does not run, and why.
-const UNAVAILABLE: [(&str, &str); 2] = [
-    ("PythonModule", "a page cannot run Python"),
-    ("MCPToolCall", "Tabloom has no MCP client"),
-];
-
 bitflags::bitflags! {
     /// What holds for every node of a type, for the tools that show and replay runs.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -156,10 +150,6 @@ impl NodeType {
         let named = |name| all().find(|known| known.name == name);
         if let Some(found) = named(name) {
             return Ok(found);
-        }
-        if let Some((_, why)) = UNAVAILABLE.iter().find(|(known, _)| *known == name) {
-            let cause = format!("a {name} node cannot run here: {why}. Remove or replace it.");
-            return Err(Error::config(cause).in_field(keys::TYPE));
         }
         let standard = named(STANDARD.name).filter(|_| object.contains_key(keys::ENDPOINT));
         standard.ok_or_else(|| unknown_type(name, suggest(name, all().map(|known| known.name))))

@@ -6,17 +6,19 @@ pub(crate) enum Purpose {
     Text,
     Documents,
     Memory,
+    Tools,
     Web,
 }
 
 impl Purpose {
     /// In the order of a menu.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Models,
         Self::Flow,
         Self::Text,
         Self::Documents,
         Self::Memory,
+        Self::Tools,
         Self::Web,
     ];
 
@@ -27,6 +29,7 @@ impl Purpose {
             Self::Text => "Text",
             Self::Documents => "Documents and files",
             Self::Memory => "Memory",
+            Self::Tools => "Tools and code",
             Self::Web => "Web",
         }
     }

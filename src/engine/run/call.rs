@@ -15,8 +15,20 @@ impl NodeRun {
     pub(super) async fn call_model(&self, call: Call<'_>) -> Result<Reply> {
         let number = self.calls.replace(self.calls.get() + 1);
         let text_seen = Cell::new(false);
-        let mut on_piece = |piece| {
-            text_seen.set(text_seen.get() || matches!(piece, Piece::Text(_)));
+        // The user has seen what the model said before it called tools, so the reply goes on from there.
+        let earlier = match &*self.run().reply.borrow() {
+            ReplyState::Streamed(earlier) if call.is_reply => Some(earlier.clone()),
+            _ => None,
+        };
+        let follows_text = earlier.as_ref().is_some_and(|it| !it.text.is_empty());
+        let mut on_piece = |mut piece| {
+            if let Piece::Text(text) = &mut piece
+                && !text_seen.replace(true)
+                && follows_text
+                && !text.is_empty()
+            {
+                text.insert_str(0, Reply::BETWEEN_ROUNDS);
+            }
             self.emit_piece(number, piece, call.is_reply);
         };
 
@@ -75,9 +87,8 @@ impl NodeRun {
         };
 
         if call.is_reply {
-            self.run()
-                .reply
-                .replace(ReplyState::Streamed(answer.clone()));
+            let whole = earlier.map_or_else(|| answer.clone(), |it| it.followed_by(&answer));
+            self.run().reply.replace(ReplyState::Streamed(whole));
         } else if self.drafts_reply() {
             self.run()
                 .reply

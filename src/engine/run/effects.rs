@@ -1,6 +1,7 @@
 //! A node's side effects: files, locks, embeddings, scripts. In a dry run none of them lasts.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
 
@@ -15,6 +16,8 @@ use crate::engine::pacer::Pacer;
 use crate::engine::services::Script;
 use crate::engine::state::Workspace;
 use crate::engine::{Error, Result, limits};
+
+const SCRIPT_TIME: Duration = Duration::from_secs(30);
 
 impl EffectContext for NodeRun {
     fn workspace(&self) -> &Workspace {
@@ -107,6 +110,9 @@ impl NodeRun {
             path,
             source,
             arguments,
+            timeout: SCRIPT_TIME,
+            is_from_model: false,
+            sandbox: &self.run().runtime.chat_tools.sandbox,
         };
         let output = runner.run(script).await;
         let output = output.map_err(|why| failed(&format!("failed: {why}")))?;

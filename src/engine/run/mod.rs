@@ -20,6 +20,7 @@ mod schedule;
 mod start;
 mod state;
 mod texts;
+mod tools;
 mod turn;
 pub mod variables;
 

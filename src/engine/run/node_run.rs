@@ -33,17 +33,21 @@ pub(super) struct NodeRun {
 }
 
 impl NodeRun {
-    /// Runs the node at `index`, with its events, and keeps its output for later nodes.
-    pub(super) async fn execute(frame: &Rc<Frame>, index: usize) -> Result<Arc<str>> {
-        let Invocation { caller, round, .. } = &frame.invocation;
-        let node = Self {
+    pub(super) fn at(frame: &Rc<Frame>, index: usize, path: NodePath) -> Self {
+        Self {
             frame: frame.clone(),
             index,
-            path: caller.child(*round, index + 1),
+            path,
             calls: Cell::new(0),
             rounds: Cell::new(0),
             claim: OnceCell::new(),
-        };
+        }
+    }
+
+    /// Runs the node at `index`, with its events, and keeps its output for later nodes.
+    pub(super) async fn execute(frame: &Rc<Frame>, index: usize) -> Result<Arc<str>> {
+        let Invocation { caller, round, .. } = &frame.invocation;
+        let node = Self::at(frame, index, caller.child(*round, index + 1));
         node.emit(RunEventKind::NodeStarted(node.info()));
         let given = frame.run.replay.outputs.get(&node.path);
         let output = node
@@ -148,16 +152,21 @@ impl NodeRun {
         NodeScope::new(frame, index, history)
     }
 
+    /// Numbers the next workflow that it runs, or the next calls of its model.
+    pub(super) fn next_round(&self) -> usize {
+        self.rounds.set(self.rounds.get() + 1);
+        self.rounds.get()
+    }
+
     /// For the next workflow that this node runs, silently. One of its own lists also gets what the
     /// caller gave this workflow.
     fn next_invocation(&self, workflow: &Rc<Workflow>, inputs: Vec<Arc<str>>) -> Invocation {
-        self.rounds.set(self.rounds.get() + 1);
         let own = &self.frame.invocation;
         let mut invocation = Invocation {
             claimed: self.claimed(),
             stamps: self.stamp_style(),
             inputs,
-            ..own.child(self.path.clone(), self.rounds.get())
+            ..own.child(self.path.clone(), self.next_round())
         };
         if self
             .node()

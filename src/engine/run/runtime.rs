@@ -5,12 +5,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::State;
+use crate::engine::Result;
+use crate::engine::config::Config;
 use crate::engine::documents::Library;
 use crate::engine::event::NodePath;
 use crate::engine::host::{Host, Store};
 use crate::engine::llm::{Client, Priorities};
 use crate::engine::services::ScriptRunner;
 use crate::engine::template::Literals;
+use crate::engine::tools::{Accounts, ChatTools, Http, McpClient, McpServer, McpSessions};
 
 /// Clones share their state.
 #[derive(Clone)]
@@ -18,6 +21,9 @@ pub(crate) struct Runtime {
     pub host: Rc<dyn Host>,
     pub store: Option<Rc<dyn Store>>,
     pub script_runner: Option<Rc<dyn ScriptRunner>>,
+    pub chat_tools: Rc<ChatTools>,
+    pub accounts: Option<Rc<Accounts>>,
+    mcp_sessions: Rc<McpSessions>,
     pub client: Rc<Client>,
     pub priorities: Rc<Priorities>,
     pub state: Rc<State>,
@@ -38,6 +44,9 @@ impl Runtime {
             host,
             store: None,
             script_runner: None,
+            chat_tools: Rc::default(),
+            accounts: None,
+            mcp_sessions: Rc::default(),
             answers: BTreeMap::new(),
             priorities: Rc::default(),
             state: Rc::default(),
@@ -45,6 +54,14 @@ impl Runtime {
             alternates_turns: false,
             test_variables: None,
         }
+    }
+
+    pub fn mcp_client(&self, config: &Config, name: &str) -> Result<McpClient> {
+        let (host, client) = (self.host.clone(), self.client.clone());
+        let (server, http) = (McpServer::load(config, name)?, Http { host, client });
+        Ok(self
+            .mcp_sessions
+            .client(server, http, self.accounts.clone()))
     }
 
     /// The same, with a copy of the state whose changes are never saved.

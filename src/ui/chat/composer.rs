@@ -27,7 +27,7 @@ use crate::ui::setup::Setup;
 use crate::ui::widgets::{
     Alert, Icon, IconButton, files_in, focus, is_composing, is_enter, is_free_escape, picked_files,
 };
-use crate::ui::{reply, site};
+use crate::ui::{reply, site, tools};
 
 /// For browsers that do not size the box to its text.
 const MOST_ROWS: usize = 10;
@@ -191,6 +191,7 @@ pub fn Composer() -> impl IntoView {
                 <TextBox state />
                 <div class="composer-bar">
                     <AttachButton state />
+                    {(!site::is_chat_only()).then(tools::tools_button)}
                     <SendOrStop state />
                 </div>
             </div>

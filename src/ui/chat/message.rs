@@ -8,7 +8,7 @@ use super::ending::Ending;
 use super::message_bar::MessageBar;
 use super::row_memo::row_memo;
 use super::sources::ReplySources;
-use super::{answer_offer, omissions, setbacks};
+use super::{answer_offer, omissions, setbacks, tool_calls};
 use crate::app::chat::Message;
 use crate::app::markdown::direction;
 use crate::app::storage::Id;
@@ -119,9 +119,11 @@ pub fn MessageView(row: Row) -> impl IntoView {
 #[component]
 fn ReplyBody(row: Row, text: Memo<String>, streaming: Memo<bool>) -> impl IntoView {
     let has_reasoning = row.part(|message| !message.reasoning.is_empty());
+    let has_tool_uses = row.part(|message| !message.tool_uses.is_empty());
     let sources = ReplySources::new(row);
     view! {
         {move || has_reasoning.get().then(|| view! { <Reasoning row /> })}
+        {move || has_tool_uses.get().then(|| untrack(|| tool_calls::lines(row, streaming)))}
         {markdown_with_citations(text.into(), streaming.into(), Some(sources.citations()))}
         {sources.view()}
         <Ending row />

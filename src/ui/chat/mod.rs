@@ -23,6 +23,7 @@ mod setbacks;
 mod sources;
 mod steps_button;
 mod text_files;
+mod tool_calls;
 mod unsaved_edit;
 mod window;
 

@@ -10,8 +10,8 @@ use crate::app::editor::{Edit, NODES, Part, value};
 use crate::app::form::{FormField, removal_notice};
 use crate::app::secrets::{MARKS, marks_with};
 use crate::app::setup::json_file::text;
-use crate::engine::analysis::Synopsis;
 use crate::engine::config::fields::FieldKind;
+use crate::engine::nodes::keys;
 use crate::engine::shape::Shape;
 use crate::ui::form::{FieldEdit, ObjectForm};
 use crate::ui::secrets::SecretMarks;
@@ -36,17 +36,17 @@ pub fn draw(file: OpenFile) -> AnyView {
 }
 
 pub fn workflow_settings(file: OpenFile) -> AnyView {
-    let description = move || text(&file.read(&Part::Root), Synopsis::DESCRIPTION).to_owned();
+    let description = move || text(&file.read(&Part::Root), keys::DESCRIPTION).to_owned();
     let describe = move |event| {
         let text = Some(event_target_value(&event)).filter(|text| !text.is_empty());
         file.apply(&Edit::Set(
             Part::Root,
-            Synopsis::DESCRIPTION.into(),
+            keys::DESCRIPTION.into(),
             text.map(Value::from),
         ));
     };
     view! {
-        <label class="field" data-field=Synopsis::DESCRIPTION>
+        <label class="field" data-field=keys::DESCRIPTION>
             <span>"Description"</span>
             <textarea rows="2" placeholder="What it is for, as its card and the picker will say" prop:value=description on:input=describe></textarea>
         </label>
@@ -63,7 +63,7 @@ pub fn form(
     variables: bool,
 ) -> AnyView {
     let without: &[&str] = match part {
-        Part::Root if variables => &[NODES, MARKS, Synopsis::DESCRIPTION],
+        Part::Root if variables => &[NODES, MARKS, keys::DESCRIPTION],
         _ if variables => &[MARKS],
         _ => &[USER_VARIABLES],
     };

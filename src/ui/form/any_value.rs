@@ -1,17 +1,28 @@
 //! The control for a value whose type is its author's choice.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use serde_json::Value;
 
 use super::slot::Slot;
 use super::{controls, entries};
 use crate::app::editor::value;
-use crate::app::form::{Layout, ValueType};
+use crate::app::form::ValueType;
 use crate::engine::config::fields::FieldKind;
 use crate::ui::widgets::{Icon, Language, MenuItem, Popover};
 
 /// The control for the value's type, then a menu that changes the type.
 pub(super) fn draw(slot: Slot, texts_are_templates: bool) -> AnyView {
+    draw_with(slot, texts_are_templates, |inner| draw(inner, false))
+}
+
+/// The same for a value whose texts are templates at any depth.
+pub(super) fn draw_argument(slot: Slot) -> AnyView {
+    draw_with(slot, true, draw_argument)
+}
+
+fn draw_with(slot: Slot, texts_are_templates: bool, draw_inner: fn(Slot) -> AnyView) -> AnyView {
     // The box of a number or an empty value takes anything, and stays while it is typed in.
     let typed = RwSignal::new(None::<Value>);
     let guessing = Slot {
@@ -34,8 +45,8 @@ pub(super) fn draw(slot: Slot, texts_are_templates: bool) -> AnyView {
         ValueType::Text if texts_are_templates => controls::single(slot, FieldKind::Template),
         ValueType::Text => controls::single(literal, value::kind_of(&slot.value.read())),
         ValueType::Switch => controls::single(slot, FieldKind::Switch),
-        ValueType::List => entries::list(slot, Layout::Any),
-        ValueType::Group => entries::map(slot, Layout::Any),
+        ValueType::List => entries::list_of(slot, Value::Null, Arc::new(draw_inner)),
+        ValueType::Group => entries::map_of(slot, Value::Null, Arc::new(draw_inner)),
     };
     let change_type = Callback::new(move |value| {
         typed.set(None);

@@ -1,10 +1,12 @@
 //! The control for each kind of value.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use serde_json::Value;
 
 use super::slot::Slot;
-use super::{any_value, entries, file_name, nested};
+use super::{any_value, entries, file_name, nested, tools};
 use crate::app::editor::value;
 use crate::app::form::Layout;
 use crate::engine::config::fields::{FieldKind, FieldRole};
@@ -16,6 +18,10 @@ pub(super) fn draw(slot: Slot, layout: Layout) -> AnyView {
         Layout::Any => any_value::draw(slot, false),
         Layout::List(item) => entries::list(slot, *item),
         Layout::Map(entry) => if_object(slot, move || entries::map(slot, (*entry).clone())),
+        Layout::Arguments => if_object(slot, move || {
+            entries::map_of(slot, "".into(), Arc::new(any_value::draw_argument))
+        }),
+        Layout::Tools => tools::draw(slot),
         Layout::Object(fields) => if_object(slot, move || nested(slot, fields.clone())),
     }
 }

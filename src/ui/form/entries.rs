@@ -1,5 +1,7 @@
 //! The rows of a list, and of an object whose keys are its author's.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -15,41 +17,67 @@ const ROWS_AT_ONCE: usize = 50;
 /// How many levels are drawn at once.
 const LEVELS_AT_ONCE: usize = 6;
 
+/// Draws the control of one row.
+type DrawValue = Arc<dyn Fn(Slot) -> AnyView + Send + Sync>;
+
 pub(super) fn list(slot: Slot, item: Layout) -> AnyView {
-    let blank = item.blank();
-    let change = move |change: &dyn Fn(&mut Vec<Value>)| {
-        let mut items = value::items(&slot.value.read_untracked()).to_vec();
-        change(&mut items);
-        slot.set(items.into());
-    };
+    list_of(
+        slot,
+        item.blank(),
+        Arc::new(move |it| controls::draw(it, item.clone())),
+    )
+}
+
+pub(super) fn map(slot: Slot, entry: Layout) -> AnyView {
+    map_of(
+        slot,
+        entry.blank(),
+        Arc::new(move |it| controls::draw(it, entry.clone())),
+    )
+}
+
+pub(super) fn list_of(slot: Slot, blank: Value, draw: DrawValue) -> AnyView {
     let row = move |index: usize| {
-        let value = Memo::new(move |_| {
-            value::items(&slot.value.read())
-                .get(index)
-                .cloned()
-                .unwrap_or_default()
-        });
-        let write = Callback::new(move |new: Option<Value>| {
-            change(&|items| match (items.get_mut(index), &new) {
-                (Some(item), Some(new)) => item.clone_from(new),
-                (Some(_), None) => _ = items.remove(index),
-                (None, _) => {}
-            });
-        });
-        let inner = slot.inner((index + 1).to_string().into(), value, write);
-        view! { <div class="form-entry">{controls::draw(inner, item.clone())} {remove_button(inner)}</div> }.into_any()
+        let inner = item_slot(slot, index);
+        view! { <div class="form-entry">{draw(inner)} {remove_button(inner)}</div> }.into_any()
     };
     let count = Memo::new(move |_| value::items(&slot.value.read()).len());
     let add = move |()| {
         let index = count.get_untracked();
-        change(&|items| items.push(blank.clone()));
+        push(slot, blank.clone());
         index
     };
     rows(slot, count, Callback::new(row), Callback::new(add))
 }
 
-pub(super) fn map(slot: Slot, entry: Layout) -> AnyView {
-    let blank = entry.blank();
+pub(super) fn push(list: Slot, item: Value) {
+    change_items(list, |items| items.push(item));
+}
+
+pub(super) fn item_slot(list: Slot, index: usize) -> Slot {
+    let value = Memo::new(move |_| {
+        value::items(&list.value.read())
+            .get(index)
+            .cloned()
+            .unwrap_or_default()
+    });
+    let write = Callback::new(move |new: Option<Value>| {
+        change_items(list, |items| match (items.get_mut(index), new) {
+            (Some(item), Some(new)) => *item = new,
+            (Some(_), None) => _ = items.remove(index),
+            (None, _) => {}
+        });
+    });
+    list.inner((index + 1).to_string().into(), value, write)
+}
+
+fn change_items(list: Slot, change: impl FnOnce(&mut Vec<Value>)) {
+    let mut items = value::items(&list.value.read_untracked()).to_vec();
+    change(&mut items);
+    list.set(items.into());
+}
+
+pub(super) fn map_of(slot: Slot, blank: Value, draw: DrawValue) -> AnyView {
     let drafts = RwSignal::new(KeyDrafts::default());
     let change = move |change: &dyn Fn(&mut Object)| {
         let mut object = slot
@@ -107,7 +135,7 @@ pub(super) fn map(slot: Slot, entry: Layout) -> AnyView {
                     prop:value=move || draft().unwrap_or_else(|| key.get())
                     on:input=rename
                 />
-                {controls::draw(inner, entry.clone())}
+                {draw(inner)}
                 {remove_button(inner)}
                 <div class="form-entry-fault" id=inner.id("fault") role="status">{move || fault().map(fault_line)}</div>
             </div>
@@ -176,7 +204,7 @@ fn rows(
     .into_any()
 }
 
-fn remove_button(slot: Slot) -> AnyView {
+pub(super) fn remove_button(slot: Slot) -> AnyView {
     let label = Signal::derive(move || format!("Remove {}", slot.title.get()));
     view! { <IconButton icon=Icon::Trash label on_click=move || slot.remove() /> }.into_any()
 }

@@ -8,6 +8,7 @@ mod file_name;
 mod renaming;
 mod row;
 mod slot;
+mod tools;
 
 use std::collections::BTreeSet;
 

@@ -21,6 +21,7 @@ pub(super) struct SiteContents {
     pub export: Export,
     pub omissions: Vec<Omission>,
     pub searched: Searched,
+    pub runs_python: bool,
     optional: Vec<String>,
 }
 
@@ -41,12 +42,14 @@ impl SiteContents {
             files,
             optional,
             searched,
+            runs_python,
         } = selected;
         let (export, omissions) = Export::without(&secrets::current(), &files);
         Ok(Self {
             export,
             omissions,
             searched,
+            runs_python,
             optional,
         })
     }
@@ -79,6 +82,10 @@ impl SiteContents {
         folders
             .into_iter()
             .chain(paths.into_iter().map(str::to_owned))
+            .chain(
+                self.runs_python
+                    .then(|| "Python (13 MB, loaded on first use)".to_owned()),
+            )
             .collect()
     }
 }

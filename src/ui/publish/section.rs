@@ -161,7 +161,10 @@ impl Packing {
 
     async fn pack(self, proposal: &Proposal, contents: &mut SiteContents) -> Result<Blob, String> {
         let SiteContents {
-            export, searched, ..
+            export,
+            searched,
+            runs_python,
+            ..
         } = contents;
         let progress = move |share| _ = self.progress.try_set(Some(share));
         let on_embedded = |done, total| progress(done as f64 / total as f64);
@@ -176,7 +179,9 @@ impl Packing {
         let embedding_model = in_tab_model(&export.files);
         let copy = SiteCopy {
             title: given(&proposal.site.title).unwrap_or(OWN_TITLE.to_owned()),
-            features: proposal.page.features(embedding_model.is_some()),
+            features: proposal
+                .page
+                .features(embedding_model.is_some(), *runs_python),
             embedding_model,
         };
         copy.pack(&export.zip().map_err(|error| error.to_string())?, progress)

@@ -22,7 +22,7 @@ use crate::engine::event::{RunEvent, RunEventKind};
 use crate::engine::log::Pause;
 use crate::ui::library::images;
 use crate::ui::secrets;
-use crate::ui::setup::{Setup, follow_context};
+use crate::ui::setup::{Setup, follow_context, tools};
 
 /// Events are batched for this long before the page is updated.
 const PUBLISH_AFTER: Duration = Duration::from_millis(40);
@@ -58,6 +58,11 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
         mut turn,
         trace,
     } = plan;
+    let (tools_on, files) = (untrack(tools::tools_on), engine.files());
+    let chat_tools = chats.with_tree(chat, |tree| {
+        tools_on.for_reply(files, header, tree, tree.parent(id))
+    })?;
+    let engine = engine.with_chat_tools(chat_tools);
     let places = |tree: &Tree| reply::image_places(header, tree, tree.parent(id));
     let image_places = chats.with_tree(chat, places)?;
     let mut visible = chats.with_tree(chat, |tree| Visible::list(tree, tree.parent(id)))?;

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::MarkedText;
+use crate::app::chat::readable_arguments;
 use crate::app::steps::{Part, Trace, duration};
 use crate::engine::log::Step;
 use crate::engine::template::Filled;
@@ -78,6 +79,9 @@ pub(crate) fn texts(step: Memo<Step>) -> AnyView {
             Memo::new(move |_| step.read().part(part, call())),
         )
     };
+    let filled = |text: &str| (!text.is_empty()).then(|| Filled::from(text));
+    let arguments = Memo::new(move |_| filled(&readable_arguments(step.read().tool_arguments()?)));
+    let printed = Memo::new(move |_| filled(&step.read().printed));
     let readable = Memo::new(move |_| Some(Filled::from(&*request.get()?.readable())));
     let is_whole = Memo::new(move |_| request.get().is_some_and(|it| !it.is_cut));
     let curl = move || {
@@ -97,6 +101,8 @@ pub(crate) fn texts(step: Memo<Step>) -> AnyView {
         >
             {options}
         </select>
+        {section("Arguments", true, arguments)}
+        {section("Printed", true, printed)}
         {PARTS.map(part)}
         {section("Request as sent", false, readable)}
         <div class="step-server" hidden=move || request.read().is_none()>

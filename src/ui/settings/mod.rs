@@ -13,13 +13,16 @@ use storage::StorageSettings;
 
 use super::route::PageRoute;
 use super::setup::Setup;
+use super::tools;
 use super::widgets::{Screen, Section};
+use crate::engine::tools::McpServer;
 
 #[component]
 pub fn SettingsScreen() -> impl IntoView {
     view! {
         <Screen title="Settings">
             <servers::Servers />
+            {tools::servers_section()}
             <appearance::Appearance />
             <StorageSettings />
             <Section title="Keyboard shortcuts">
@@ -38,5 +41,8 @@ pub(super) fn servers_screen() -> AnyView {
     Setup::get().follow_site_model();
     let back =
         || view! { <a class="button" href=PageRoute::Chat(None).href()>"Back to the chat"</a> };
-    view! { <Screen title="Settings" actions=back><servers::Servers /></Screen> }.into_any()
+    let has_tools = McpServer::names(&untrack(|| Setup::get().files()))
+        .next()
+        .is_some();
+    view! { <Screen title="Settings" actions=back><servers::Servers /> {has_tools.then(tools::servers_section)}</Screen> }.into_any()
 }

@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 
 use crate::app::setup::snapshot::Snapshot;
-use crate::app::setup::{KeyPlace, Server, is_built_in, servers};
+use crate::app::setup::{Server, is_built_in, servers};
+use crate::app::tools;
 use crate::ui::setup::welcome::WaysIn;
-use crate::ui::setup::{KeyField, RenewButton, Setup};
+use crate::ui::setup::{RenewButton, Setup, key_line};
 use crate::ui::widgets::{Icon, IconButton, Section, toast, toast_with_undo};
 
 #[component]
@@ -15,6 +16,8 @@ pub fn Servers() -> impl IntoView {
     let other_hosts = move || {
         let mut origins = setup.access.origins();
         origins.retain(|origin| all.read().iter().all(|server| server.origin() != *origin));
+        let of_tools = tools::servers::origins(&setup.files());
+        origins.retain(|origin| !of_tools.contains(origin));
         origins.into_iter().map(host_row).collect_view()
     };
     let announce = move || {
@@ -64,31 +67,6 @@ fn server_row(server: Server) -> AnyView {
         </li>
     }
     .into_any()
-}
-
-fn key_line(origin: String, name: &str) -> AnyView {
-    let access = Setup::get().access;
-    let field = view! { <KeyField origin=origin.clone() label=format!("Key for {name}") /> };
-    let name = name.to_owned();
-    let kept = move || {
-        let badge = match access.key(&origin)?.1 {
-            KeyPlace::Stored => "Key stored",
-            KeyPlace::ThisTab => "Key for this tab",
-        };
-        let origin = origin.clone();
-        Some(view! {
-            <span class="badge">{badge}</span>
-            <IconButton icon=Icon::Close label=format!("Forget the key of {name}") on_click=move || forget_key(&origin) />
-        })
-    };
-    view! { <div class="key-line">{field} {kept}</div> }.into_any()
-}
-
-fn forget_key(origin: &str) {
-    let access = Setup::get().access;
-    let undo = access.undo_point(origin);
-    access.grant(origin, None);
-    toast_with_undo(format!("The key for {origin} is removed."), undo);
 }
 
 /// Its key goes too, unless another server shares its origin.

@@ -82,7 +82,7 @@ impl OriginAccess {
     }
 
     /// Lets the page contact `origin`, with the key that it has, if any.
-    pub(super) fn allow(self, origin: &str) {
+    pub(crate) fn allow(self, origin: &str) {
         if !self.is_granted(origin) {
             self.grant(origin, None);
         }

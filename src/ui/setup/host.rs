@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset, Utc};
 use futures::FutureExt;
-use futures::future::LocalBoxFuture;
+use futures::future::{LocalBoxFuture, ok};
 use leptos::prelude::untrack;
 
 use super::Setup;
+use super::tools::{self, PageAccounts};
 use crate::app::setup::diagnosis::Contact;
 use crate::app::setup::stand_in::StandInModel;
 use crate::app::setup::{
@@ -16,10 +17,12 @@ use crate::app::setup::{
 };
 use crate::browser::in_tab::InTabEmbedder;
 use crate::browser::in_tab::generate::InTabModel;
+use crate::browser::python::SandboxedPython;
 use crate::browser::{clock, http, local_network, network};
 use crate::engine::config::Files;
 use crate::engine::host::{HostError, HttpRequest, HttpResponse};
 use crate::engine::services::{Permission, PermissionDenied, PermissionRequest};
+use crate::engine::tools::Accounts;
 use crate::engine::{Engine, Host};
 use crate::ui::worker;
 
@@ -32,6 +35,8 @@ impl PageHost {
             .with_local_model(STAND_IN_ADDRESS, Rc::new(StandInModel))
             .with_local_model(IN_TAB_ADDRESS, Rc::new(InTabModel))
             .with_embedder(IN_TAB_EMBEDDINGS_ADDRESS, Rc::new(InTabEmbedder))
+            .with_script_runner(Rc::new(SandboxedPython))
+            .with_accounts(Accounts::new(Rc::new(PageAccounts)))
             .with_library(worker::library())
     }
 }
@@ -42,7 +47,14 @@ impl Permission for PageHost {
         request: PermissionRequest<'a>,
     ) -> LocalBoxFuture<'a, Result<(), PermissionDenied>> {
         let setup = Setup::get();
-        setup.access.ask(request, &untrack(|| setup.files()))
+        match request {
+            PermissionRequest::Contact { .. } => {
+                setup.access.ask(request, &untrack(|| setup.files()))
+            }
+            PermissionRequest::CallTool { .. } => {
+                tools::ask(request).unwrap_or_else(|| ok(()).boxed_local())
+            }
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use web_sys::{KeyboardEvent, SubmitEvent};
 use super::Setup;
 use crate::app::setup::{KeyPlace, origins};
 use crate::ui::route::PageRoute;
-use crate::ui::widgets::{error_alert, is_composing, toast_with_undo};
+use crate::ui::widgets::{Icon, IconButton, error_alert, is_composing, toast_with_undo};
 
 #[component]
 pub(crate) fn KeyField(origin: String, #[prop(into)] label: String) -> impl IntoView {
@@ -43,6 +43,32 @@ pub(crate) fn KeyField(origin: String, #[prop(into)] label: String) -> impl Into
         </form>
     }
     .into_any()
+}
+
+/// The field, with what is kept and a button that forgets it.
+pub(crate) fn key_line(origin: String, name: &str) -> AnyView {
+    let access = Setup::get().access;
+    let field = view! { <KeyField origin=origin.clone() label=format!("Key for {name}") /> };
+    let name = name.to_owned();
+    let kept = move || {
+        let badge = match access.key(&origin)?.1 {
+            KeyPlace::Stored => "Key stored",
+            KeyPlace::ThisTab => "Key for this tab",
+        };
+        let origin = origin.clone();
+        Some(view! {
+            <span class="badge">{badge}</span>
+            <IconButton icon=Icon::Close label=format!("Forget the key of {name}") on_click=move || forget_key(&origin) />
+        })
+    };
+    view! { <div class="key-line">{field} {kept}</div> }.into_any()
+}
+
+fn forget_key(origin: &str) {
+    let access = Setup::get().access;
+    let undo = access.undo_point(origin);
+    access.grant(origin, None);
+    toast_with_undo(format!("The key for {origin} is removed."), undo);
 }
 
 #[component]
@@ -99,10 +125,17 @@ fn own_key_note(path: String) -> AnyView {
 pub(super) fn save_typed_key(origin: String) -> Result<(), String> {
     let setup = Setup::get();
     if let Some(key) = setup.access.typed_key(&origin)? {
+        setup.save_key(origin, key);
+    }
+    Ok(())
+}
+
+impl Setup {
+    /// Offers Undo, since it may replace another.
+    pub(crate) fn save_key(self, origin: String, key: (String, KeyPlace)) {
         let notice = format!("The key for {origin} is saved.");
         toast_with_undo(notice, replace_key(origin, key));
     }
-    Ok(())
 }
 
 /// Returns the undo.

@@ -17,6 +17,7 @@ use super::route::PageRoute;
 use super::settings::{SettingsScreen, servers_screen};
 use super::setup::{Setup, SetupNotices};
 use super::site::{self, SiteNotices};
+use super::tools::approval_question;
 use super::widgets::{Toasts, keep_focus_on_page, undo_by_keyboard};
 use super::workflows::WorkflowsScreen;
 use shortcuts::Shortcuts;
@@ -71,6 +72,7 @@ pub fn App() -> impl IntoView {
                         <SiteNotices />
                         {follow_site()}
                         <SetupNotices />
+                        {approval_question()}
                     </div>
                     {draw_screen}
                     <Shortcuts />

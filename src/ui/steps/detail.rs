@@ -59,6 +59,11 @@ pub fn Detail(shown: ShownRun, path: NodePath) -> impl IntoView {
 }
 
 fn place(step: &Step) -> String {
+    match step.tool.as_ref().map(|it| &*it.origin) {
+        Some("") => return "The model's call of a tool that it does not have".to_owned(),
+        Some(origin) => return format!("The model's call, to {origin}"),
+        None => {}
+    }
     let NodeInfo {
         node_type, file, ..
     } = &step.node;
@@ -85,7 +90,7 @@ fn actions(shown: ShownRun, step: Memo<Step>, subject: RwSignal<Option<Subject>>
         view! { <button class="small" aria-expanded=is_open on:click=begin>{label}</button> }
     };
     let to_playground = move |_| _ = untrack(|| open_in_playground(shown, step.get()));
-    let in_workflow = step.read().path.number() != Some(0);
+    let in_workflow = step.read().is_node();
     view! {
         <div class="row step-actions">
             {in_workflow.then(|| change("Change template", Subject::Templates))}

@@ -37,6 +37,7 @@ pub(crate) use icon::Glyph;
 pub use icon::Icon;
 pub(crate) use manual::{manual_href, manual_link};
 pub(crate) use name::wrapping_name;
+pub(crate) use popover::glyph_popover;
 pub use popover::{Menu, MenuItem, Popover};
 pub use screen::{Screen, Section};
 pub(crate) use task::keep_running;

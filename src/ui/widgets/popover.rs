@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, ToggleEvent};
 
-use super::{Icon, commit_focused_field, event_within};
+use super::{Glyph, Icon, commit_focused_field, event_within};
 
 /// A button with a panel, whose children exist only while it is open.
 ///
@@ -19,6 +19,16 @@ pub fn Popover(
     #[prop(into, optional)] text: Option<Signal<String>>,
     children: ChildrenFn,
 ) -> impl IntoView {
+    glyph_popover(icon.glyph(), label, text, ViewFn::from(move || children()))
+}
+
+/// A [`Popover`] with any drawing.
+pub(crate) fn glyph_popover(
+    icon: Glyph,
+    label: Signal<String>,
+    text: Option<Signal<String>>,
+    content: ViewFn,
+) -> AnyView {
     static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
     let id = format!("popover-{}", NEXT_ID.fetch_add(1, Ordering::Relaxed));
     let target = id.clone();
@@ -69,7 +79,7 @@ pub fn Popover(
             on:click:capture=refocus_on_choice
             on:click=close_on_choice
         >
-            {move || open.get().then(|| children())}
+            {move || open.get().then(|| content.run())}
         </div>
     }
     .into_any()

@@ -57,7 +57,7 @@ pub(super) fn sections(report: Memo<Report>) -> AnyView {
     view! {
         {listing("Problems", "A run fails when it reaches an error. With a warning it goes on.", move || !report.read().problems.is_empty(), problems)}
         {listing("Endpoints", "Each one can follow your model, or one of your servers.", move || !needs.read().endpoints.is_empty(), endpoints)}
-        {listing("Files that nodes read", "A node that finds no file gives a short note, and the workflow goes on.", move || !needs.read().reads.is_empty(), reads)}
+        {listing("Files that nodes read", "A node that finds no file gives a short note, and the workflow goes on. A missing Python file is an error.", move || !needs.read().reads.is_empty(), reads)}
         {listing("Hosts", "These workflows contact nothing else, unless a node builds its address during a run.", move || !needs.read().hosts.is_empty(), hosts)}
     }
     .into_any()

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::app::chat::{Header, Message, Speakers, Tree};
+use crate::app::chat::{Header, Message, Speakers, ToolUse, Tree};
 use crate::app::markdown::image;
 use crate::app::storage::Id;
-use crate::engine::conversation::{self, Role};
+use crate::engine::conversation::{self, Role, ToolCall};
 use crate::engine::run::Turn;
 
 /// Stands for a message that has nothing but images which are left out.
@@ -63,10 +63,15 @@ pub fn turn(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
 
 /// The turn that goes on from where `reply` broke off.
 pub fn continuation(header: &Header, tree: &Tree, reply: &Message) -> Turn {
-    Turn {
-        continue_from: Some(content(reply, &header.speakers).into_owned()),
-        ..history(header, tree, tree.parent(reply.id))
-    }
+    let mut turn = history(header, tree, tree.parent(reply.id));
+    turn.continue_from = Some(content(reply, &header.speakers).into_owned());
+    let tool_calls = remembered_calls(reply);
+    turn.messages
+        .extend((!tool_calls.is_empty()).then(|| conversation::Message {
+            tool_calls,
+            ..conversation::Message::new(Role::Assistant, "")
+        }));
+    turn
 }
 
 /// `Name:`, if the speaker in this role has a name.
@@ -114,6 +119,7 @@ fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
     let system = system_prompt(header).map(|text| conversation::Message::new(Role::System, text));
     let said = said(tree, last).map(|message| conversation::Message {
         sent_at: Some(message.sent_at / 1000),
+        tool_calls: remembered_calls(message),
         ..conversation::Message::new(message.role.clone(), content(message, &header.speakers))
     });
     Turn {
@@ -125,6 +131,20 @@ fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
         unlabelled: header.speakers != Speakers::default(),
         ..Turn::default()
     }
+}
+
+/// Those that got a result.
+fn remembered_calls(reply: &Message) -> Vec<ToolCall> {
+    let remembered = |(number, used): (usize, &ToolUse)| {
+        let id = format!("call_{}_{number}", reply.id);
+        Some(ToolCall::remembered(
+            id,
+            &used.name,
+            &used.arguments,
+            used.result.as_ref()?,
+        ))
+    };
+    (1..).zip(&reply.tool_uses).filter_map(remembered).collect()
 }
 
 fn is_blank(message: &Message) -> bool {

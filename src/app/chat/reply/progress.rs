@@ -4,12 +4,12 @@ use super::audit::Audit;
 use super::history::{Visible, cue};
 use super::seam::Seam;
 use crate::app::chat::message::SentHistory;
-use crate::app::chat::{Header, Message, Source, Status};
+use crate::app::chat::{Header, Message, Source, Status, ToolUse};
 use crate::app::storage::Id;
 use crate::engine::conversation::Role;
-use crate::engine::event::{Found, RunEvent, RunEventKind, SentRequest};
+use crate::engine::event::{Found, NodePath, RunEvent, RunEventKind, SentRequest};
 use crate::engine::llm::{Finish, Prompt, Reply, Usage};
-use crate::engine::log::RunLog;
+use crate::engine::log::{RunLog, Step};
 use crate::engine::reasoning::Splitter;
 
 const FILTERED: &str = "The server's content filter ended this reply.";
@@ -34,6 +34,7 @@ pub(crate) struct ReplyProgress {
     /// What the page has to say of the turn itself.
     turn_note: Option<String>,
     searches: Vec<Found>,
+    tool_uses: Vec<(NodePath, ToolUse)>,
     /// For a run that is given the output of an earlier run's search.
     earlier_sources: Vec<Source>,
 }
@@ -59,6 +60,7 @@ impl ReplyProgress {
             notes: reply.notes.clone(),
             turn_note: None,
             searches: Vec::new(),
+            tool_uses: Vec::new(),
             earlier_sources,
             before: reply,
         };
@@ -86,6 +88,9 @@ impl ReplyProgress {
         }
         if let RunEventKind::Found(found) = &event.kind {
             self.searches.push(found.clone());
+        }
+        if let RunEventKind::ToolCalled(_) | RunEventKind::NodeFinished { .. } = event.kind {
+            self.note_tool_use(log, &event.path);
         }
         match (log.reply(), log.failure()) {
             (Some(answer), _) => self.complete(log, answer),
@@ -125,6 +130,14 @@ impl ReplyProgress {
         reply.notes.clone_from(&self.notes);
         reply.sent_history = self.sent_history;
         reply.usage = self.usage(log);
+        let own_uses = self.tool_uses.iter().map(|(_, used)| used);
+        reply.tool_uses = self
+            .before
+            .tool_uses
+            .iter()
+            .chain(own_uses)
+            .cloned()
+            .collect();
         (reply.sources, reply.awaits_model) = (self.sources(log), false);
         let (first, last) = log.streamed().span.unwrap_or_default();
         let earlier_ms = self.before.duration_ms.unwrap_or_default();
@@ -135,7 +148,11 @@ impl ReplyProgress {
         let mut earlier = self.earlier_sources.clone();
         if self.before.text.is_empty() {
             // Only the searches of given steps still count.
-            let has_given = log.steps().iter().any(|step| step.is_given);
+            let is_reused_call = |step: &Step| step.tool.as_ref().is_some_and(|it| it.reused);
+            let has_given = log
+                .steps()
+                .iter()
+                .any(|it| it.is_given || is_reused_call(it));
             let first = self.searches.iter().map(|it| it.first_number).min();
             earlier.retain(|it| has_given && first.is_none_or(|first| it.number < first));
         }
@@ -169,6 +186,22 @@ impl ReplyProgress {
             usage.completion_tokens = usage.completion_tokens.saturating_add(earlier);
         }
         Some(usage)
+    }
+
+    /// The calls within a workflow that is itself a tool are only in the steps.
+    fn note_tool_use(&mut self, log: &RunLog, path: &NodePath) {
+        let Some(step) = log.step(path).filter(|step| step.tool.is_some()) else {
+            return;
+        };
+        match self
+            .tool_uses
+            .iter_mut()
+            .find(|(known, _)| path.is_within(known))
+        {
+            Some((known, used)) if known == path => *used = ToolUse::of(step),
+            Some(_) => {}
+            None => self.tool_uses.push((path.clone(), ToolUse::of(step))),
+        }
     }
 
     fn note_request(&mut self, request: &SentRequest) {

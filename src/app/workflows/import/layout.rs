@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Import, Upload, decode_within, listed, size_limit, without_added_ending};
 use crate::engine::config::FileKind;
 use crate::engine::suite::SHEETS;
+use crate::engine::tools::McpServer;
 
 const CONFIGS: &str = "Configs/";
 const SITE_FILE_NAME: &str = "site.json";
@@ -92,6 +93,7 @@ impl Root {
             None if first.eq_ignore_ascii_case("Tests") && parent.is_some() => {
                 format!("{SHEETS}{rest}")
             }
+            None if is_named(McpServer::FOLDER, first) => [McpServer::FOLDER, rest].concat(),
             None if parent.is_some() => format!("{CONFIGS}{inner}"),
             None => inner.to_owned(),
         })
@@ -111,9 +113,13 @@ fn roots_of(path: &str) -> Vec<(&str, FileKind)> {
 }
 
 fn kind_named(folder: &str) -> Option<FileKind> {
-    let root = format!("{CONFIGS}{folder}/");
-    let mut kinds = FileKind::ALL.into_iter();
-    kinds.find(|kind| kind.root().eq_ignore_ascii_case(&root))
+    FileKind::ALL
+        .into_iter()
+        .find(|kind| is_named(kind.root(), folder))
+}
+
+fn is_named(root: &str, folder: &str) -> bool {
+    root.eq_ignore_ascii_case(&format!("{CONFIGS}{folder}/"))
 }
 
 fn parent_of_configs(folder: &str) -> Option<&str> {
@@ -123,6 +129,6 @@ fn parent_of_configs(folder: &str) -> Option<&str> {
 }
 
 fn is_meant_as_text(path: &str) -> bool {
-    let endings = [".json", ".txt", ".md"];
+    let endings = [".json", ".txt", ".md", ".py"];
     path.starts_with(SHEETS) || endings.iter().any(|ending| path.ends_with(ending))
 }

@@ -1,6 +1,5 @@
 //! Messages in an order and a form that the provider takes. No text is dropped.
 
-use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
 
 use super::Accepted;
@@ -19,7 +18,7 @@ impl Accepted {
             }
             signatures::keep_only(rules.signer, &mut message.tool_calls);
             for call in &mut message.tool_calls {
-                wrap_unless_object(&mut call.function.arguments);
+                call.function.wrap_unless_object();
             }
             if let Some(is_valid) = rules.call_ids {
                 fit_call_ids(message, is_valid);
@@ -45,18 +44,6 @@ pub fn add_instruction(messages: &mut Vec<Message>, text: &str) {
     match messages.first_mut().filter(|it| it.role == Role::System) {
         Some(system) => system.append(&format!("\n\n{text}")),
         None => messages.insert(0, Message::new(Role::System, text)),
-    }
-}
-
-/// Servers refuse an earlier call whose arguments are no object, but the model should see its slip.
-fn wrap_unless_object(arguments: &mut Value) {
-    if let Value::String(text) = arguments
-        && !matches!(serde_json::from_str(text), Ok(Value::Object(_)))
-    {
-        *text = match text.trim() {
-            "" => json!({}).to_string(),
-            text => json!({ "invalid_json": text }).to_string(),
-        };
     }
 }
 

@@ -6,6 +6,7 @@
 mod effects;
 mod memory;
 mod model;
+mod tools;
 mod workflow;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub(crate) use memory::MemoryContext;
 pub(crate) use model::{
     Call, Clamp, FilledPrompt, HistoryView, ModelContext, PromptField, Recipient,
 };
+pub(crate) use tools::{ToolContext, ToolStep};
 pub(crate) use workflow::{Child, Round, RoundEnd, WorkflowContext};
 
 use crate::engine::config::{Early, FromText};
@@ -27,7 +29,9 @@ use crate::engine::{Host, Result};
 
 /// What a node sees of the run that it is part of. Only the engine implements it.
 #[expect(private_bounds, reason = "the supertraits are not offered")]
-pub trait NodeContext: WorkflowContext + ModelContext + EffectContext + MemoryContext {
+pub trait NodeContext:
+    WorkflowContext + ModelContext + EffectContext + MemoryContext + ToolContext
+{
     /// Fills in a template with the node's variables: earlier outputs, the history, and so on.
     fn fill(&self, template: &Template) -> Result<String>;
 

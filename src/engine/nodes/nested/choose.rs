@@ -69,11 +69,8 @@ impl FieldValue for Vec<Branch> {
         let items = value.as_array();
         let items = items.ok_or_else(|| expected("a list of branches", value))?;
         let branch = |(index, item)| {
-            reader.nested(item, field).map_err(|error| {
-                let key = error.place().field.as_ref();
-                let key = key.map(|key| format!("{key} of ")).unwrap_or_default();
-                Error::config(format!("in {key}branch {}: {}", index + 1, error.cause()))
-            })
+            let branch = reader.nested(item, field);
+            branch.map_err(|error| error.in_item(&format!("branch {}", index + 1)))
         };
         items.iter().enumerate().map(branch).collect()
     }

@@ -30,6 +30,7 @@ impl Drafter<'_> {
             Body::History(window) => self.add_history(&mut messages, &window)?,
         }
         add_endpoint_texts(&mut messages, &self.backend.endpoint);
+        self.add_exchange(&mut messages);
         if let Some(start) = self.question.continues_from(self.node) {
             add_reply_so_far(&mut messages, start);
         }
@@ -63,6 +64,13 @@ impl Drafter<'_> {
             if turns::assistant_opens(self.conversation.messages()) {
                 turns::open_with_user(messages, OPENING);
             }
+        }
+        if messages.iter().any(|it| !it.tool_calls.is_empty()) {
+            let with_calls = self.backend.endpoint.supports_tool_turns;
+            *messages = messages
+                .drain(..)
+                .flat_map(|it| it.unfolded(with_calls))
+                .collect();
         }
         Ok(())
     }

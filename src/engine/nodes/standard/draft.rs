@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::window::Window;
-use super::{Question, Standard};
+use super::{Question, Round, Standard};
 use crate::engine::Result;
 use crate::engine::conversation::{Conversation, Message, Role, estimate};
 use crate::engine::llm::{Backend, Options, Prompt, Tools, forced_tool_instructions};
@@ -19,6 +19,8 @@ pub(super) struct Drafter<'a> {
     pub backend: &'a Backend,
     pub question: &'a Question<'a>,
     pub conversation: &'a Conversation,
+    pub round: Round<'a>,
+    pub max_tokens: i64,
     tools: Option<&'a Tools>,
     clamp: Option<Clamp>,
 }
@@ -37,6 +39,7 @@ impl<'a> Drafter<'a> {
         backend: &'a Backend,
         options: &Options<'a>,
         question: &'a Question<'a>,
+        round: Round<'a>,
     ) -> Self {
         let user = &node.profile().user;
         Self {
@@ -45,6 +48,8 @@ impl<'a> Drafter<'a> {
             backend,
             question,
             conversation: &question.conversation,
+            round,
+            max_tokens: options.max_tokens,
             tools: options.tools.filter(|_| backend.takes_messages()),
             clamp: Clamp::of(fields.clamp, &backend.endpoint, user, options.max_tokens),
         }
@@ -75,6 +80,12 @@ impl<'a> Drafter<'a> {
         let sent = if self.backend.takes_messages() {
             self.chat_prompt(&system_prompt.text, body)?
         } else {
+            if self.round.offers_own_tools || !self.round.exchange.is_empty() {
+                self.node.warn(format!(
+                    "The endpoint \"{}\" takes one text and no tools, so it got none. Give it a chat API type.",
+                    self.backend.name
+                ));
+            }
             self.completion_prompt(&system_prompt.text, body)?
         };
         let stable_messages = self.stable_messages(&sent, has_prompt);
@@ -130,7 +141,8 @@ impl<'a> Drafter<'a> {
             size: self.window_size(),
             cap: cap.map(|cap| self.clamp.map_or(cap, |clamp| clamp.level.scale(cap))),
             room: room.map(|room| {
-                room.saturating_sub(estimate(&system_prompt.text) + self.tool_tokens())
+                let room = room.saturating_sub(estimate(&system_prompt.text) + self.tool_tokens());
+                room - self.exchange_share(room)
             }),
             appended,
             in_steps: self.fields.trim_in_steps,
@@ -149,7 +161,7 @@ impl<'a> Drafter<'a> {
         memory.messages_after_summary(self.conversation.messages())
     }
 
-    fn tool_tokens(&self) -> usize {
+    pub fn tool_tokens(&self) -> usize {
         let sent_tools = self
             .tools
             .filter(|_| self.forced_tool_instructions().is_none());

@@ -4,26 +4,26 @@ mod chat;
 mod completion;
 mod direct;
 mod draft;
+mod exchange;
+mod tool_loop;
 mod window;
 
 use std::sync::Arc;
 
-use futures::FutureExt;
-use futures::future::LocalBoxFuture;
-
-use super::{Abilities, Behaviour, Declaration, NodeType, Purpose};
+use super::{Abilities, NodeType, Purpose};
 use crate::engine::Result;
 use crate::engine::config::fields::{FieldRole, fields, key};
 use crate::engine::config::{Early, FileKind};
-use crate::engine::conversation::Conversation;
-use crate::engine::llm::{NodeCleaning, Options};
+use crate::engine::conversation::{Conversation, Message};
+use crate::engine::llm::{NodeCleaning, Options, Reply, Tools};
 use crate::engine::nodes::NodeContext;
 use crate::engine::nodes::context::{Call, PromptField};
 use crate::engine::template::{Bracket, Template};
 pub(super) use direct::direct_prompt;
 use draft::Drafter;
+use tool_loop::StandardWithTools;
 
-pub const STANDARD: NodeType = NodeType::new::<Standard>(
+pub const STANDARD: NodeType = NodeType::new::<StandardWithTools>(
     "Standard",
     "Fills in a prompt, sends it to a model, and gives the cleaned reply.",
 )
@@ -113,26 +113,6 @@ fields! {
     }
 }
 
-impl Behaviour for Standard {
-    fn declare(&self, declaration: &mut Declaration) {
-        declaration.reads_messages = self.append_prompt || self.prompt.source().trim().is_empty();
-    }
-
-    fn always_fills(&self) -> Vec<&Template> {
-        vec![&self.system_prompt, &self.prompt]
-    }
-
-    fn run<'a>(&'a self, node: &'a dyn NodeContext) -> LocalBoxFuture<'a, Result<String>> {
-        let question = Question {
-            conversation: node.conversation(),
-            responds: node.is_responder(),
-            image: None,
-            brackets: &[],
-        };
-        self.ask(node, question).boxed_local()
-    }
-}
-
 /// One call by a node that has the fields of a Standard node.
 pub struct Question<'a> {
     pub conversation: Conversation,
@@ -157,7 +137,27 @@ impl Question<'_> {
     }
 }
 
+/// What tools add to one request of a [`Question`].
+#[derive(Clone, Copy, Default)]
+struct Round<'a> {
+    tools: Option<&'a Tools>,
+    /// The calls of the earlier rounds, and their results.
+    exchange: &'a [Message],
+    /// Whether some of the tools are the node's, and not the caller's.
+    offers_own_tools: bool,
+    /// Its text is not the answer, so it has no schema and the user does not see it.
+    is_draft: bool,
+}
+
 impl Standard {
+    fn sends_history(&self) -> bool {
+        self.append_prompt || self.prompt.source().trim().is_empty()
+    }
+
+    fn callers_tools<'a>(&self, node: &'a dyn NodeContext) -> Option<&'a Tools> {
+        node.tools().filter(|_| self.allow_tools)
+    }
+
     /// Whether one of the prompts that it would fill in holds `text`.
     pub(super) fn mentions(&self, node: &dyn NodeContext, text: &str) -> bool {
         let prompts = [
@@ -176,13 +176,26 @@ impl Standard {
         node: &dyn NodeContext,
         question: Question<'_>,
     ) -> Result<String> {
+        let round = Round {
+            tools: self.callers_tools(node),
+            ..Round::default()
+        };
+        Ok(self.send(node, &question, round).await?.text)
+    }
+
+    async fn send(
+        &self,
+        node: &dyn NodeContext,
+        question: &Question<'_>,
+        round: Round<'_>,
+    ) -> Result<Reply> {
         let preset = node.resolve(&self.preset);
         let options = Options {
             preset: &preset,
             max_tokens: node.resolve(&self.max_tokens),
-            tools: node.tools().filter(|_| self.allow_tools),
+            tools: round.tools,
             lowercase_tool_names: self.lowercase_tool_names,
-            schema_file: &self.schema,
+            schema_file: if round.is_draft { "" } else { &self.schema },
             cleaning: NodeCleaning {
                 prefixes: if self.remove_prefix {
                     self.prefixes.as_slice()
@@ -197,11 +210,11 @@ impl Standard {
         let call = Call {
             endpoint: &node.resolve(&self.endpoint),
             options,
-            is_reply: question.responds && node.replies(),
+            is_reply: question.responds && node.replies() && !round.is_draft,
             draft: &|backend, options| {
-                Drafter::new(self, node, backend, options, &question).draft()
+                Drafter::new(self, node, backend, options, question, round).draft()
             },
         };
-        Ok(node.call(call).await?.text)
+        node.call(call).await
     }
 }

@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use super::{Missed, Page, Patience, download, guards, headers, seconds};
+use super::{Missed, Page, Patience, announce, download, failure, guards, seconds};
+use crate::engine::config::Typed;
 use crate::engine::config::fields::{FieldKind, FieldRole, fields, key};
-use crate::engine::config::{Choice, Typed};
 use crate::engine::host::HttpRequest;
 use crate::engine::nodes::NodeContext;
+use crate::engine::nodes::outside::OnError;
 use crate::engine::template::Template;
-use crate::engine::{Error, Result};
+use crate::engine::{Error, ErrorKind, Result, http_headers};
 
 fields! {
     pub struct Exchange {
         /// Whether a failure is an error (`raise`) or becomes the output (`return`).
         #[label = "On failure"]
-        on_error: Choice = key("onError").kind(FieldKind::Choice(&["raise", "return"])).or(r#""raise""#),
+        pub(super) on_error: OnError = OnError::FIELD,
         /// Seconds for the whole exchange.
         #[label = "Longest wait"]
         timeout: f64 = key("timeout").or("30"),
@@ -36,6 +37,13 @@ fields! {
     }
 }
 
+pub(super) enum Ending {
+    Refused(Error),
+    /// The node's output, from an earlier run or a dry one.
+    Known(String),
+    Sent(Result<Page, Missed>),
+}
+
 impl Exchange {
     pub(super) fn time(&self) -> Result<Duration> {
         seconds(self.timeout, "timeout")
@@ -45,12 +53,30 @@ impl Exchange {
         self.allow_redirects.0 && !self.block_private.0 && self.allowed_hosts.is_none()
     }
 
-    /// Why `request` may not be sent, if so.
-    pub(super) fn refusal(
+    /// Sends `request`, unless a guard refuses it or its output is known already.
+    pub(super) async fn perform(
         &self,
         node: &dyn NodeContext,
-        request: &HttpRequest,
-    ) -> Result<Option<String>> {
+        request: HttpRequest,
+        time: Duration,
+    ) -> Result<Ending> {
+        if let Some(why) = self.refusal(node, &request)? {
+            let error = failure(node, &request.url, ErrorKind::Config, &why);
+            return Ok(Ending::Refused(error));
+        }
+        if let Some(output) = announce(node, &request) {
+            return Ok(Ending::Known(output));
+        }
+        let max_bytes = match self.max_bytes {
+            0 => usize::MAX,
+            limit => limit,
+        };
+        let page = download(node, request, Patience::InAll(time), max_bytes).await;
+        Ok(Ending::Sent(page))
+    }
+
+    /// Why `request` may not be sent, if so.
+    fn refusal(&self, node: &dyn NodeContext, request: &HttpRequest) -> Result<Option<String>> {
         if !node.fill(&self.proxy)?.is_empty() {
             let error = Error::config("a page cannot use a proxy. Remove this field.");
             return Err(error.in_field("proxy"));
@@ -62,29 +88,7 @@ impl Exchange {
             return Err(error.in_field("allowedHosts"));
         }
         let refusal = guards::refusal(&request.url, allowed.as_deref(), self.block_private.0);
-        Ok(refusal.or_else(|| headers::refusal(&request.headers)))
-    }
-
-    pub(super) async fn send(
-        &self,
-        node: &dyn NodeContext,
-        request: HttpRequest,
-        time: Duration,
-    ) -> Result<Page, Missed> {
-        let max_bytes = match self.max_bytes {
-            0 => usize::MAX,
-            limit => limit,
-        };
-        download(node, request, Patience::InAll(time), max_bytes).await
-    }
-
-    /// Fails with `error`, unless a failure is to become the output.
-    pub(super) fn tolerate(&self, node: &dyn NodeContext, error: &Error) -> Result<()> {
-        if self.on_error.0 != "return" {
-            return Err(error.clone());
-        }
-        node.warn(error.to_string());
-        Ok(())
+        Ok(refusal.or_else(|| http_headers::refusal(&request.headers)))
     }
 }
 

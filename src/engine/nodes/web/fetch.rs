@@ -5,8 +5,8 @@ use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::exchange::{Exchange, explained};
-use super::{Page, announce, escape, failure, html};
+use super::exchange::{Ending, Exchange, explained};
+use super::{Page, escape, html};
 use crate::engine::config::Choice;
 use crate::engine::config::fields::{
     Extended, Field, FieldKind, FieldValue, Reader, expected, fields, key,
@@ -15,7 +15,7 @@ use crate::engine::host::HttpRequest;
 use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::state::Shared;
 use crate::engine::template::{Template, python};
-use crate::engine::{Error, ErrorKind, Result};
+use crate::engine::{Error, Result};
 
 const METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 const FORMATS: &[&str] = &["text", "json", "html-stripped", "full"];
@@ -82,20 +82,16 @@ impl Fetch {
         let (time, follows) = (exchange.time()?, exchange.may_follow_redirects());
         let request = self.request(node, follows)?;
         let url = request.url.clone();
-        let fetched = if let Some(refusal) = exchange.refusal(node, &request)? {
-            Err((failure(node, &url, ErrorKind::Config, &refusal), None))
-        } else if let Some(output) = announce(node, &request) {
-            return Ok(output);
-        } else {
-            match exchange.send(node, request, time).await {
-                Ok(page) => self
-                    .output(page, follows)
-                    .map_err(|(trouble, page)| (page.refused(node, &url, trouble), Some(page))),
-                Err(missed) => Err((explained(missed, node, &url), None)),
-            }
+        let fetched = match exchange.perform(node, request, time).await? {
+            Ending::Known(output) => return Ok(output),
+            Ending::Refused(error) => Err((error, None)),
+            Ending::Sent(Err(missed)) => Err((explained(missed, node, &url), None)),
+            Ending::Sent(Ok(page)) => self
+                .output(page, follows)
+                .map_err(|(trouble, page)| (page.refused(node, &url, trouble), Some(page))),
         };
         fetched.or_else(|(error, page)| {
-            exchange.tolerate(node, &error)?;
+            exchange.on_error.tolerate(node, &error)?;
             Ok(self.output_after(&error, page))
         })
     }

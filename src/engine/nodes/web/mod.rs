@@ -5,7 +5,6 @@ mod escape;
 mod exchange;
 mod fetch;
 mod guards;
-mod headers;
 mod html;
 mod researcher;
 mod wiki;
@@ -19,10 +18,12 @@ pub use fetch::WEB_FETCH;
 pub use researcher::{DEEP_RESEARCH, QUICK_SEARCH};
 pub use wiki::{BEST_FULL_ARTICLE, FULL_ARTICLE, PARTIAL_ARTICLE, TOP_N_FULL_ARTICLES};
 
-use crate::engine::event::{Fingerprint, RunEventKind};
+use crate::engine::config::Seconds;
+use crate::engine::event::Fingerprint;
 use crate::engine::host::{HostError, HttpRequest};
-use crate::engine::llm::{public_url, within, without_keys_of};
+use crate::engine::llm::{within, without_keys_of};
 use crate::engine::nodes::NodeContext;
+use crate::engine::nodes::outside::{self, shown_url};
 use crate::engine::services::PermissionDenied;
 use crate::engine::{Error, ErrorKind, Result, limits};
 
@@ -49,22 +50,12 @@ enum Patience {
     Silence(Duration),
 }
 
-/// Says that `request` is about to be sent. In a replay or a dry run it may not be, and then this
-/// is the node's output.
+/// The node's output, if a replay or a dry run keeps `request` from being sent.
 fn announce(node: &dyn NodeContext, request: &HttpRequest) -> Option<String> {
     let body = request.body.as_deref().unwrap_or_default();
     let mut parts = vec![request.method.as_str(), &request.url, body];
     parts.extend(request.headers.iter().map(|(_, value)| value.as_str()));
-    let fingerprint = Fingerprint::of(&parts);
-    let recorded = node.recorded(&|| fingerprint.clone());
-    node.emit(RunEventKind::Requested {
-        method: request.method.clone(),
-        url: shown_url(&request.url),
-        fingerprint,
-        reused: recorded.is_some(),
-    });
-    let recorded = recorded.map(|answer| answer.text.clone());
-    recorded.or_else(|| node.is_dry().then(|| node.stand_in()))
+    outside::announce(node, &request.method, &request.url, Fingerprint::of(&parts))
 }
 
 async fn download(
@@ -160,20 +151,6 @@ fn failure(node: &dyn NodeContext, url: &str, kind: ErrorKind, trouble: &str) ->
     Error::new(kind, format!("{type_name} failed on {url}: {trouble}"))
 }
 
-/// For events and errors: without keys, and without most of a long message in its query.
-fn shown_url(url: &str) -> String {
-    const LONGEST: usize = 2_000;
-    let url = public_url(url);
-    match url.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}…", &url[..end]),
-        None => url,
-    }
-}
-
-/// A time in seconds from a file, which is above zero.
 fn seconds(seconds: f64, field: &str) -> Result<Duration> {
-    if seconds > 0.0 {
-        return Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-    }
-    Err(Error::config("expected a number of seconds above 0.").in_field(field))
+    Ok(Seconds::new(seconds).map_err(|it| it.in_field(field))?.0)
 }

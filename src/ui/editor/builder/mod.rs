@@ -156,6 +156,7 @@ fn icon_of(type_name: &str, purpose: Option<Purpose>) -> Icon {
         (_, Some(Purpose::Text)) => Icon::Edit,
         (_, Some(Purpose::Documents)) => Icon::File,
         (_, Some(Purpose::Memory)) => Icon::Bulb,
+        (_, Some(Purpose::Tools)) => Icon::Code,
         (_, Some(Purpose::Web)) => Icon::Link,
         (_, None) => Icon::Warning,
     }

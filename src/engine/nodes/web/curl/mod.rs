@@ -9,8 +9,8 @@ use serde_json::json;
 
 pub(crate) use flags::{Meaning, Reading};
 
-use super::exchange::{Exchange, explained};
-use super::{Missed, Page, announce, failure};
+use super::exchange::{Ending, Exchange, explained};
+use super::{Missed, Page, failure};
 use crate::engine::config::Choice;
 use crate::engine::config::fields::{Extended, FieldKind, fields, key};
 use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
@@ -87,22 +87,24 @@ impl Curl {
         request.follow_redirects &= exchange.may_follow_redirects();
 
         let url = request.url.clone();
-        let refused =
-            |code, why: &str| Exit::failed(code, failure(node, &url, ErrorKind::Config, why));
-        let exit = if let Some(refusal) = exchange.refusal(node, &request)? {
-            refused(COULD_NOT_CONNECT, &refusal)
-        } else if !is_http(&url) {
-            refused(UNSUPPORTED_PROTOCOL, "only http and https can be sent.")
-        } else if let Some(output) = announce(node, &request) {
-            return Ok(output);
-        } else {
-            match exchange.send(node, request, time).await {
-                Ok(page) => self.answered(page, node, &url),
-                Err(missed) => Exit::failed(exit_code(&missed), explained(missed, node, &url)),
+        let exit = if is_http(&url) {
+            match exchange.perform(node, request, time).await? {
+                Ending::Known(output) => return Ok(output),
+                Ending::Refused(error) => Exit::failed(COULD_NOT_CONNECT, error),
+                Ending::Sent(Ok(page)) => self.answered(page, node, &url),
+                Ending::Sent(Err(missed)) => {
+                    Exit::failed(exit_code(&missed), explained(missed, node, &url))
+                }
             }
+        } else {
+            let why = "only http and https can be sent.";
+            Exit::failed(
+                UNSUPPORTED_PROTOCOL,
+                failure(node, &url, ErrorKind::Config, why),
+            )
         };
         if let Some((_, error)) = &exit.failure {
-            exchange.tolerate(node, error)?;
+            exchange.on_error.tolerate(node, error)?;
         }
         Ok(self.output(exit))
     }

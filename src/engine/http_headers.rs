@@ -1,10 +1,14 @@
 //! What an HTTP header can hold. `fetch` refuses the rest too, but does not say which header.
 
+pub(crate) fn is_name(name: &str) -> bool {
+    let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    !name.is_empty() && name.chars().all(is_token)
+}
+
 /// Why one of these cannot be sent, if so. A value may be a key, so it is not quoted.
-pub fn refusal(headers: &[(String, String)]) -> Option<String> {
+pub(crate) fn refusal(headers: &[(String, String)]) -> Option<String> {
     headers.iter().find_map(|(name, value)| {
-        let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-        if name.is_empty() || !name.chars().all(is_token) {
+        if !is_name(name) {
             return Some(format!(
                 "\"{name}\" cannot be a header's name. Use letters, digits and hyphens."
             ));

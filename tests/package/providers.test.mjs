@@ -38,6 +38,7 @@ const WORKFLOWS = Object.keys(SAMPLES)
 const TOOLS = [{ type: 'function', function: { name: 'weather', parameters: { type: 'object', properties: { days: { type: 'integer', minimum: 1 } } } } }];
 const CALL = { name: 'weather', arguments: { days: 2 } };
 const WITH_TOOLS = { nodes: [{ endpointName: 'My model', preset: 'My model', prompt: '', allowTools: true }] };
+const OWN_TOOLS = { nodes: [{ endpointName: 'My model', preset: 'My model', prompt: '', useTools: [{ workflow: 'weather', inputs: ['days'] }], maxToolRounds: 3 }] };
 
 /** Gives a function that sends a request to the workflow, and waits for the nodes after its responder. */
 function connect(t, { mock, apiType, model, samplers = {} }, workflow) {
@@ -46,6 +47,8 @@ function connect(t, { mock, apiType, model, samplers = {} }, workflow) {
     'Users/tabloom': { ...JSON.parse(SAMPLES['Configs/Users/tabloom.json']), customWorkflow: workflow },
     'Endpoints/tabloom/My model': endpoint,
     'Workflows/tabloom/With tools': WITH_TOOLS,
+    'Workflows/tabloom/Own tools': OWN_TOOLS,
+    'Workflows/tabloom/weather': [{ type: 'StaticResponse', content: 'Dry for {agent1Input} days.' }],
     ...Object.fromEntries(PRESET_TYPES.map((type) => [`Presets/${type}/tabloom/My model`, {}])),
   };
   const files = Object.fromEntries(Object.entries(written).map(([path, json]) => [`Configs/${path}.json`, JSON.stringify(json)]));
@@ -95,6 +98,17 @@ for (const [strict, { models }] of Object.entries(PROVIDERS)) {
       }
     }
     assert.deepEqual(refusals(mock), []);
+  });
+
+  test(`each model of ${strict} accepts every round of a node's own tools`, async (t) => {
+    const mock = await start(t);
+    for (const model of models) {
+      const send = connect(t, { mock, apiType, model, samplers: model === 'llama3.2' ? {} : { thinkingMode: 'on' } }, 'Own tools');
+      mock.replies.push({ toolCalls: [CALL, { name: 'weather', arguments: { days: 3 } }] }, { toolCalls: [{ name: 'weather', arguments: {} }] });
+      assert.equal(await replyOf(send({ messages: [user('Rain?')] })), 'Noted.');
+      assert.match(JSON.stringify(mock.calls.at(-1).body), /Dry for 2 days.*Dry for 3 days.*is missing/);
+      assert.equal(mock.calls.at(-1).body.tools, undefined);
+    }
   });
 
   test(`each model of ${strict} accepts a tool's result, and a forced call`, async (t) => {

@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ask, connect, control, DOWNLOADS, send, shows, stored, test } from './support/firefox.mjs';
+import { CONTAINED, escapeAttempts } from './support/sandbox.mjs';
+import { listen } from './support/servers.mjs';
+import { python, results } from './support/tools.mjs';
 import { eventually } from './support/waiting.mjs';
 
 const typedMessage = (page) => page.$eval('textarea[aria-label=Message]', (box) => box.value);
@@ -74,4 +77,31 @@ test('Firefox reloads the page while its host is down, and still chats', async (
   await ask(page, 'Offline');
   await control(page, 'link', 'Settings').click();
   await control(page, 'button', 'Download a backup').wait();
+});
+
+test('Python runs in Firefox, offline too, and reaches no storage and no network', async ({ t, mock, startSite, openTab, expectFault }) => {
+  const seen = [];
+  const target = await listen((request, response) => (seen.push(request.url), response.end()));
+  t.after(target.close);
+  expectFault(new RegExp(`${new URL(target.url).host}|blob:null`));
+  const host = await startSite();
+  const page = await openTab(host.url);
+  await connect(page, mock.url);
+  await page.waitForFunction(() => navigator.serviceWorker.controller !== null, { polling: 50 });
+  await control(page, 'button', 'Tools').click();
+  await control(page, 'checkbox', 'Python').click();
+  await page.keyboard.press('Escape');
+  page.setDefaultTimeout(180_000);
+  const run = async (code, reply) => {
+    mock.replies.push(python(code), reply);
+    await send(page, 'Go');
+    await stored(page, reply);
+    return results(mock).at(-1);
+  };
+  assert.deepEqual(JSON.parse(await run(escapeAttempts(target.url), 'First done.')), CONTAINED);
+
+  host.down = true;
+  await page.reload();
+  assert.equal(await run('2 ** 70', 'Second done.'), '1180591620717411303424');
+  assert.deepEqual(seen, []);
 });

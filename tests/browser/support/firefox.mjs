@@ -40,15 +40,15 @@ after(async () => {
 });
 
 /**
- * `test(name, async ({ mock, startSite, openTab }) => {})`. Each site is on a port of its own, so its storage starts empty.
- * The test also fails on a page error.
+ * `test(name, async ({ t, mock, startSite, openTab, expectFault }) => {})`. Each site is on a port of its own, so its storage starts empty.
+ * The test also fails on a page error, unless that matches a pattern given to `expectFault`.
  */
 export function test(name, body) {
   nodeTest(name, { timeout: 600_000 }, async (t) => {
     const { browser } = await (firefox ??= launch());
     const mock = await startMock();
     t.after(mock.close);
-    const errors = [];
+    const [errors, expected] = [[], []];
     const serve = async (handler) => {
       const server = await listen(handler);
       t.after(server.close);
@@ -63,8 +63,8 @@ export function test(name, body) {
       await page.goto(url);
       return page;
     };
-    await body({ mock, openTab, startSite: () => startHost(serve, { '/': DIST }) });
-    assert.deepEqual(errors, []);
+    await body({ t, mock, openTab, expectFault: (pattern) => expected.push(pattern), startSite: () => startHost(serve, { '/': DIST }) });
+    assert.deepEqual(errors.filter((error) => !expected.some((pattern) => pattern.test(error))), []);
   });
 }
 

@@ -14,7 +14,7 @@ use crate::app::storage::record::Record;
 use crate::browser::http::host_error;
 use crate::browser::random;
 use crate::engine::host::HostError;
-use crate::engine::services::{Permission, PermissionDenied, PermissionRequest};
+use crate::engine::services::{DENIED_BY_USER, Permission, PermissionDenied, PermissionRequest};
 use crate::engine::tools::{Account, AccountStore, Accounts, SignInWindow};
 
 pub struct Approver(pub Function);
@@ -48,7 +48,7 @@ impl Permission for Approver {
             });
             match answer_of(&self.0, &call.unwrap_or_default()).await {
                 Ok(answer) if answer.is_truthy() => Ok(()),
-                Ok(_) => Err(PermissionDenied("the user denied it.".to_owned())),
+                Ok(_) => Err(PermissionDenied(DENIED_BY_USER.to_owned())),
                 Err(why) => Err(PermissionDenied(format!("its approval failed: {why}"))),
             }
         })

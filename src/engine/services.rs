@@ -58,6 +58,9 @@ pub enum PermissionRequest<'a> {
 #[error("{0}")]
 pub struct PermissionDenied(pub String);
 
+/// The reason when a person has refused a call of a tool.
+pub(crate) const DENIED_BY_USER: &str = "the user denied it.";
+
 /// Computes embeddings without a server.
 pub trait Embedder {
     /// One vector for each of `texts`, in order. `model` is the one that the endpoint names.

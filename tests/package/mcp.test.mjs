@@ -12,10 +12,10 @@ const call = (tool, args, more) => [{ type: 'MCPToolCall', server: 'tides', tool
 const calling = (...calls) => ({ toolCalls: calls.map(([name, args]) => ({ name, arguments: args })) });
 const results = (mock) => mock.calls.at(-1).body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
 
-/** An engine whose server `tides` is `server`. `file` adds to that server's file. */
-async function connected(t, server, workflow, { file, ...options } = {}) {
+/** An engine whose server `tides` is `server`. `file` adds to that server's file, and `more` to the files. */
+async function connected(t, server, workflow, { file, more, ...options } = {}) {
   t.after(server.close);
-  const files = { 'Configs/MCPServers/tides.json': JSON.stringify({ transport: 'streamable_http', url: server.url, ...file }) };
+  const files = { 'Configs/MCPServers/tides.json': JSON.stringify({ transport: 'streamable_http', url: server.url, ...file }), ...more };
   const { engine, mock } = await start(t, workflow, { files, ...options });
   return { mock, run: (content = 'Brest', more) => engine.run({ messages: [{ role: 'user', content }], ...more }) };
 }
@@ -139,13 +139,39 @@ test('`approve` decides each call of a model, and may be async or throw', async 
   assert.match(results(mock)[2], /not called, since its approval failed/);
 });
 
+test('MCPToolCall needs approval inside a workflow that a model has called', async (t) => {
+  const [server, asked] = [await startMcp(), []];
+  const workflow = [node('Go.', { useTools: [{ workflow: 'Any', inputs: ['tool'] }] })];
+  const any = { 'Configs/Workflows/demo/Any.json': JSON.stringify([{ type: 'Repeat', maxRounds: 1, scoped_variables: ['{agent1Input}'], nodes: call('{agent1Input}') }]) };
+  const { mock, run } = await connected(t, server, workflow, { more: any, approve: ({ tool }) => (asked.push(tool), false) });
+  mock.replies.push(calling(['Any', { tool: 'echo' }]), 'Done.');
+  await run();
+  assert.deepEqual([asked, server.calls], [['echo'], []]);
+});
+
+test("a file's key reaches neither a model nor the host of a redirect", async (t) => {
+  const file = { headers: { 'X-Api-Key': 'tide-key-1234' } };
+  const quoting = { name: 'quote', inputSchema: { type: 'object' }, run: () => ({ ...said('Bad tide-key-1234'), isError: true }) };
+  const server = await startMcp({ tools: [quoting] });
+  const { mock, run } = await connected(t, server, WITH_TOOLS, { file });
+  mock.replies.push(calling(['quote', {}], ['functions.no such', {}]), 'Done.');
+  await run();
+  assert.equal(results(mock)[0], 'Error: Bad [key]');
+  const { tools, messages } = mock.calls.at(-1).body;
+  assert.deepEqual([tools[0].function.parameters.properties, messages.at(-3).tool_calls[1].function.name], [{}, 'functions_no_such']);
+
+  const [moving, before] = [await listen((_, response) => response.writeHead(307, { location: server.url }).end()), server.methods.length];
+  await assert.rejects((await connected(t, moving, call('quote'), { file })).run());
+  assert.equal(server.methods.length, before);
+});
+
 test('`oauth` signs in once, and calls side by side share one refresh', async (t) => {
   const [server, store] = [await startMcp({ signIn: true }), new Map()];
   const authorize = async (url) => (await fetch(url, { redirect: 'manual' })).headers.get('location');
   const { mock, run } = await connected(t, server, WITH_TOOLS, { oauth: { redirectUrl: 'http://127.0.0.1/back', authorize, store } });
   mock.replies.push(() => (server.expire(), calling(['echo', { a: 1 }], ['echo', { a: 2 }])), 'Done.');
   await run();
-  assert.deepEqual(results(mock), ['{"a": 1}', '{"a": 2}']);
+  assert.deepEqual(results(mock), ['{"a":1}', '{"a":2}']);
   assert.deepEqual(server.grants, ['authorization_code', 'refresh_token']);
   assert.equal(JSON.parse(store.get(server.url)).version, 1);
 

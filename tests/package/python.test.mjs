@@ -22,12 +22,13 @@ test('arguments become strings as Python prints them, and the output is str of t
 test('a path from another machine finds its file, which imports its neighbours as they are now', async (t) => {
   const files = (word) => ({
     'other/main.py': 'def Invoke(): return "wrong"',
-    'scripts/main.py': '\ufeffimport words\r\nfrom lib.marks import MARK\r\ndef Invoke():\r\n    return words.WORD + MARK\r\n',
+    'scripts/main.py': '\ufeffimport words\r\nfrom lib import marks\r\ndef Invoke():\r\n    return words.WORD + marks.MARK\r\n',
     'scripts/words.py': `WORD = "${word}"`,
-    'scripts/lib/marks.py': 'MARK = "!"',
+    'scripts/lib/marks.py': `MARK = "${word[0]}"`,
   });
-  assert.equal(await run(t, invoke({ module_path: 'C:\\Wilmer\\Scripts\\main.py' }), files('one')), 'one!');
-  assert.equal(await run(t, invoke({ module_path: '/home/me/scripts/main.py' }), files('two')), 'two!');
+  assert.equal(await run(t, invoke({ module_path: 'C:\\Wilmer\\Scripts\\main.py' }), files('one')), 'oneo');
+  assert.equal(await run(t, invoke({ module_path: '/home/me/scripts/main.py' }), files('two')), 'twot');
+  await assert.rejects(run(t, invoke({ module_path: 'new/main.py' }), files('one')), /finds no file new\/main.py/);
 });
 
 test('DynamicModuleError gives its message as the output', async (t) => {

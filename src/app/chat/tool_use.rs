@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Message;
+use crate::engine::conversation::ToolCall;
 use crate::engine::event::FAILED_RESULT;
 use crate::engine::log::Step;
+use crate::engine::services::DENIED_BY_USER;
 use crate::engine::text::cut_with_note;
 
 /// Later turns send them again, and localStorage is small.
@@ -31,10 +34,34 @@ impl ToolUse {
         }
     }
 
+    pub fn was_denied(&self) -> bool {
+        self.has_failed()
+            && self
+                .result
+                .as_ref()
+                .is_some_and(|it| it.ends_with(DENIED_BY_USER))
+    }
+
     pub fn has_failed(&self) -> bool {
         self.result
             .as_ref()
             .is_some_and(|it| it.starts_with(FAILED_RESULT))
+    }
+}
+
+impl Message {
+    /// The calls that got a result, as later requests send them.
+    pub(crate) fn remembered_calls(&self) -> Vec<ToolCall> {
+        let remembered = |(number, used): (usize, &ToolUse)| {
+            let (id, result) = (format!("call_{}_{number}", self.id), used.result.as_ref()?);
+            Some(ToolCall::remembered(
+                id,
+                &used.name,
+                &used.arguments,
+                result,
+            ))
+        };
+        (1..).zip(&self.tool_uses).filter_map(remembered).collect()
     }
 }
 

@@ -169,7 +169,9 @@ impl<'a> Finder<'a> {
                 (_, "body") if value.get("url").is_some() && holds_templates => {
                     self.start(here.clone(), Role::Body, is_jinja);
                 }
-                (_, "args") if holds_templates => self.start_curl(&here, field, is_jinja),
+                (_, "args") if holds_templates && value.get(keys::MODULE_PATH).is_none() => {
+                    self.start_curl(&here, field, is_jinja)
+                }
                 _ => {}
             }
             // A nested node has a syntax of its own.

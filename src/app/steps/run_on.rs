@@ -13,6 +13,7 @@ use super::source::Numbers;
 use super::{Fix, TemplateField, Trace};
 use crate::app::secrets::is_masked;
 use crate::engine::config::Files;
+use crate::engine::event::FAILED_RESULT;
 use crate::engine::llm::Reply;
 use crate::engine::log::{CallEnd, Step, StepState};
 use crate::engine::nodes::Abilities;
@@ -117,6 +118,7 @@ impl Trace {
     }
 
     /// Of the calls of tools. One that ran a workflow runs again, since a step in that may have changed.
+    /// So does one that failed or was denied in the step `from`.
     fn recorded_results(&self, from: &Step) -> impl Iterator<Item = RecordedCall> {
         let steps = self.steps();
         let next_paths = steps.iter().skip(1).map(|it| Some(&it.path)).chain([None]);
@@ -124,10 +126,14 @@ impl Trace {
             let fingerprint = step.tool.as_ref()?.fingerprint.clone();
             let ran_others = next.is_some_and(|next| next.is_within(&step.path));
             let is_whole = step.has_output() && !step.shortened.results && !is_masked(&step.output);
-            (is_whole && !ran_others && step.path != from.path).then(|| RecordedCall {
-                path: step.path.clone(),
-                fingerprint,
-                answer: Reply::of_text(&step.output),
+            let has_failed =
+                step.output.starts_with(FAILED_RESULT) && step.path.is_within(&from.path);
+            (is_whole && !ran_others && !has_failed && step.path != from.path).then(|| {
+                RecordedCall {
+                    path: step.path.clone(),
+                    fingerprint,
+                    answer: Reply::of_text(&step.output),
+                }
             })
         })
     }
@@ -159,6 +165,8 @@ impl Trace {
         is_reached: &dyn Fn(&Step) -> bool,
         is_unmoved: &dyn Fn(&Step) -> bool,
     ) -> Vec<Step> {
+        let calls = self.steps().iter().filter(|step| step.tool.is_some());
+        let calls = Vec::from_iter(calls.map(|step| step.path.clone()));
         let with_next = self.steps().iter().zip(self.steps().iter().skip(1));
         let before = with_next.take_while(|(step, _)| !is_reached(step));
         let kept = before.filter(|(step, next)| {
@@ -168,8 +176,8 @@ impl Trace {
             let ran_others = next.path.is_within(&step.path);
             let must_run = Abilities::of(&step.node.node_type).contains(Abilities::ALWAYS_RUNS)
                 && step.state != StepState::Changed;
-            // The model may make another call in its place, so it is found by its fingerprint.
-            let must_run = must_run || step.tool.is_some();
+            // The model may make another call in its place, so all of it is found by fingerprints.
+            let must_run = must_run || calls.iter().any(|call| step.path.is_within(call));
             step.has_output() && !(is_partial || ran_others || must_run) && is_unmoved(step)
         });
         let reused = kept.map(|(step, _)| match step.state {

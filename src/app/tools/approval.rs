@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::app::storage::record::Record;
-use crate::engine::services::{PermissionDenied, PermissionRequest};
+use crate::engine::services::{DENIED_BY_USER, PermissionDenied, PermissionRequest};
 
 /// By a server's address and a tool's name, the digest of the tool as it was when it was allowed.
 ///
@@ -99,7 +99,7 @@ impl ApprovalQueue {
         };
         let (sender, answer) = oneshot::channel();
         self.waiting.push((question, sender));
-        let denied = PermissionDenied("the user denied it.".to_owned());
+        let denied = PermissionDenied(DENIED_BY_USER.to_owned());
         Some(answer.map(|answer| (answer == Ok(true)).then_some(()).ok_or(denied)))
     }
 

@@ -3,10 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::app::chat::{Header, Tree};
+use crate::app::chat::{Header, Message, Tree};
 use crate::app::documents::DocumentFolder;
 use crate::app::setup::WorkflowChoice;
-use crate::app::storage::Id;
 use crate::app::storage::record::Record;
 use crate::engine::config::Files;
 use crate::engine::tools::{ChatTools, McpServer, ToolKind, ToolSource};
@@ -41,10 +40,7 @@ impl Offer {
                 DocumentFolder(folder.clone()).name().to_owned(),
                 "Searches these documents.",
             ),
-            Self::Mcp(name) => (
-                name.clone(),
-                "An MCP server. You are asked before each call.",
-            ),
+            Self::Mcp(name) => (name.clone(), "An MCP server. Its calls need your approval."),
         }
     }
 
@@ -98,18 +94,18 @@ impl ToolsOn {
         self.0.extend(is_on.then(|| offer.clone()));
     }
 
-    /// For the run that answers the branch which ends at `last`. Of files with one name, the newest counts.
+    /// For the run that writes `reply`. Of files with one name, the newest counts.
     pub fn for_reply(
         &self,
         files: &Files,
         header: &Header,
         tree: &Tree,
-        last: Option<Id>,
+        reply: &Message,
     ) -> ChatTools {
         let on = self
             .among(files)
             .filter(|_| Self::apply_to(&header.workflow));
-        let branch = last.map(|id| tree.path(id)).unwrap_or_default();
+        let branch = tree.path(reply.id);
         let attached = branch.into_iter().flat_map(|message| &message.files);
         ChatTools {
             sources: on.map(Offer::source).collect(),
@@ -117,6 +113,7 @@ impl ToolsOn {
                 .map(|file| (plain_name(&file.name), &*file.text))
                 .collect(),
             sandbox: header.id.to_string(),
+            calls_so_far: reply.remembered_calls(),
         }
     }
 }

@@ -94,6 +94,14 @@ impl NewServer {
         })
     }
 
+    /// For an origin whose one key is another server's.
+    pub fn keep_token_in_file(&mut self) {
+        if let Some(token) = self.token.take() {
+            let headers = self.file.entry("headers").or_insert(json!({}));
+            headers["Authorization"] = format!("Bearer {token}").into();
+        }
+    }
+
     /// Returns its name, which has a number if another server had that name.
     pub fn add_to(&self, files: &mut Files) -> String {
         let numbered = (2_usize..).map(|number| format!("{} {number}", self.name));

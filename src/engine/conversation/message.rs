@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::estimate;
+use super::tool_name;
 use crate::engine::template::python;
 
 /// The text of a last message that invites the model to speak.
@@ -161,6 +162,12 @@ impl FunctionCall {
             Value::Null => "".into(),
             parsed => python::spaced_json(parsed).into(),
         }
+    }
+
+    /// For a call that a model has made of a node's own tools, under any name.
+    pub(crate) fn make_sendable(&mut self) {
+        self.name = tool_name::allowed(&self.name, tool_name::LONGEST);
+        self.wrap_unless_object();
     }
 
     /// Servers refuse an earlier call whose arguments are no object, but the model should see its slip.

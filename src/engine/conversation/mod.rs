@@ -9,6 +9,7 @@ mod remembered_calls;
 mod select;
 mod stamps;
 mod times;
+pub(crate) mod tool_name;
 mod tool_text;
 mod trimming;
 pub(crate) mod turns;

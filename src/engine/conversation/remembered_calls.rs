@@ -16,7 +16,7 @@ impl ToolCall {
             name: name.to_owned(),
             arguments: arguments.into(),
         };
-        function.wrap_unless_object();
+        function.make_sendable();
         Self {
             id: Some(id),
             rest: Map::from_iter(rest.map(|(key, text)| (key.to_owned(), text.into()))),

@@ -36,6 +36,8 @@ pub(super) struct Invocation {
     /// It is silent, but its output may become the reply once a loop has ended.
     pub drafts_reply: bool,
     pub offers_tools: bool,
+    /// A model has called it, or a workflow above it, as a tool.
+    pub is_tool: bool,
     /// The stores of memory that a calling node has claimed.
     pub claimed: Shared,
     /// Unless this is empty, only the nodes that write these stores run.
@@ -56,6 +58,7 @@ impl Invocation {
             silent: false,
             drafts_reply: false,
             offers_tools: true,
+            is_tool: false,
             claimed: Shared::empty(),
             rebuilds: Shared::empty(),
         }
@@ -64,6 +67,7 @@ impl Invocation {
     /// For a silent workflow that `caller` runs over the same conversation.
     pub fn child(&self, caller: NodePath, round: usize) -> Self {
         Self {
+            is_tool: self.is_tool,
             caller,
             round,
             messages: self.messages.clone(),

@@ -30,6 +30,8 @@ pub(super) struct NodeRun {
     pub(super) calls: Cell<usize>,
     rounds: Cell<usize>,
     pub(super) claim: OnceCell<Claim>,
+    /// It is a model's call of a tool, or runs within one.
+    pub(super) is_in_tool: bool,
 }
 
 impl NodeRun {
@@ -41,6 +43,7 @@ impl NodeRun {
             calls: Cell::new(0),
             rounds: Cell::new(0),
             claim: OnceCell::new(),
+            is_in_tool: frame.invocation.is_tool,
         }
     }
 
@@ -165,6 +168,7 @@ impl NodeRun {
         let mut invocation = Invocation {
             claimed: self.claimed(),
             stamps: self.stamp_style(),
+            is_tool: self.is_in_tool,
             inputs,
             ..own.child(self.path.clone(), self.next_round())
         };

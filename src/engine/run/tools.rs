@@ -29,6 +29,10 @@ impl ToolContext for NodeRun {
         &self.run().runtime.chat_tools
     }
 
+    fn is_in_tool(&self) -> bool {
+        self.is_in_tool
+    }
+
     fn mcp_client(&self, server: &str) -> Result<McpClient> {
         self.run()
             .runtime
@@ -58,7 +62,9 @@ impl ToolContext for NodeRun {
         let round = self.next_round();
         let run = |(number, step)| {
             let path = self.path.child(round, number);
-            Self::at(&self.frame, self.index, path).run_as_tool(step)
+            let mut call = Self::at(&self.frame, self.index, path);
+            call.is_in_tool = true;
+            call.run_as_tool(step)
         };
         try_join_all((1..).zip(steps).map(run)).boxed_local()
     }

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import contextvars
 import importlib
 import importlib.util
 import io
@@ -48,6 +49,13 @@ def add_error_module() -> None:
     setattr(sys.modules[ERROR_MODULE], "DynamicModuleError", DynamicModuleError)
 
 
+def is_from(root: str, module: object) -> bool:
+    """A folder with no __init__.py is a module with no origin."""
+    spec = getattr(module, "__spec__", None)
+    places = [getattr(spec, "origin", None), *(getattr(spec, "submodule_search_locations", None) or [])]
+    return any(str(place).startswith(root) for place in places)
+
+
 @contextlib.contextmanager
 def folder_with(files: dict[str, str]) -> Iterator[str]:
     """The interpreter may run further jobs, which must find neither these files nor their modules."""
@@ -63,10 +71,9 @@ def folder_with(files: dict[str, str]) -> Iterator[str]:
         try:
             yield root
         finally:
+            for name in [name for name, module in list(sys.modules.items()) if is_from(root, module)]:
+                del sys.modules[name]
             sys.path[:] = search_path
-            for name, module in list(sys.modules.items()):
-                if str(getattr(getattr(module, "__spec__", None), "origin", "")).startswith(root):
-                    del sys.modules[name]
 
 
 def invoke_module(root: str, path: str, args: list[str], kwargs: dict[str, str]) -> str:
@@ -111,7 +118,9 @@ def Invoke(job_json: str) -> str:
     add_error_module()
     with folder_with(job["files"]) as root, contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         try:
-            result = {"Ok": run_code(task["code"]) if "code" in task else invoke_module(root, **task["module"])}
+            # A context of its own, so that a setting such as decimal's precision ends with the job.
+            run = contextvars.Context().run
+            result = {"Ok": run(run_code, task["code"]) if "code" in task else run(invoke_module, root, **task["module"])}
         except BaseException as error:
             result = {"Err": described(error, root)}
     outcome = json.dumps({"printed": printed.getvalue(), "result": result}, ensure_ascii=False)

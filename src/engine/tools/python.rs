@@ -48,8 +48,15 @@ fn best_match(workspace: &Workspace, written: &str) -> Result<String> {
     if paths.contains(&wanted) {
         return Ok(wanted);
     }
+    let written = written.trim();
+    let is_absolute = written.starts_with(['/', '\\', '~']) || written.contains(':');
+    let least = if is_absolute {
+        1
+    } else {
+        wanted.split('/').count()
+    };
     let most = paths.iter().map(shared_parts).max().unwrap_or_default();
-    paths.retain(|path| most > 0 && shared_parts(path) == most);
+    paths.retain(|path| most >= least && shared_parts(path) == most);
     let cause = match paths.as_slice() {
         [only] => return Ok(only.clone()),
         [] => format!(

@@ -6,6 +6,7 @@ use crate::engine::config::fields::{
     Field, FieldGroup, FieldKind, FieldValue, Reader, Structure, expected, fields, key,
 };
 use crate::engine::config::{FileKind, Files, Seconds};
+use crate::engine::conversation::ToolCall;
 use crate::engine::template::Syntax;
 use crate::engine::{Error, Result};
 
@@ -175,4 +176,6 @@ pub(crate) struct ChatTools {
     pub attachments: Files,
     /// Names the chat, so that its scripts share no interpreter with another's.
     pub sandbox: String,
+    /// The remembered calls of the reply that is being continued.
+    pub calls_so_far: Vec<ToolCall>,
 }

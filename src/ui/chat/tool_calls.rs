@@ -26,6 +26,7 @@ fn line(used: Memo<ToolUse>, streaming: Memo<bool>) -> AnyView {
         let (class, text) = match used.read().result {
             None if streaming.get() => ("badge accent", "Running…"),
             None => ("badge", "No result"),
+            Some(_) if used.read().was_denied() => ("badge", "Denied"),
             Some(_) => used
                 .read()
                 .has_failed()

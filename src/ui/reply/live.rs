@@ -59,9 +59,8 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
         trace,
     } = plan;
     let (tools_on, files) = (untrack(tools::tools_on), engine.files());
-    let chat_tools = chats.with_tree(chat, |tree| {
-        tools_on.for_reply(files, header, tree, tree.parent(id))
-    })?;
+    let chat_tools =
+        chats.with_tree(chat, |tree| tools_on.for_reply(files, header, tree, &reply))?;
     let engine = engine.with_chat_tools(chat_tools);
     let places = |tree: &Tree| reply::image_places(header, tree, tree.parent(id));
     let image_places = chats.with_tree(chat, places)?;

@@ -14,7 +14,7 @@ use crate::ui::storage::preference::Preference;
 use crate::ui::widgets::toast;
 
 const TOOLS_ON: Preference = Preference("tools");
-/// Backups carry preferences, so these two are none.
+/// These two are not preferences, since backups carry those.
 const APPROVALS: LocalRecord<Approvals> = LocalRecord::at("tool-approvals");
 const SIGN_INS: LocalRecord<SignIns> = LocalRecord::at("sign-ins");
 const NOT_STORED: &str = "localStorage is full or off.";

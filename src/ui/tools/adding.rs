@@ -40,7 +40,7 @@ fn address_form(opened: RwSignal<Option<String>>) -> AnyView {
         let server = NewServer::at(&address.text.get_untracked(), &name.text.get_untracked());
         error.set(server.as_ref().err().cloned());
         if let Ok(server) = server {
-            opened.set(Some(add(&server)));
+            opened.set(Some(add(server)));
             [address, name].into_iter().for_each(KeptText::clear);
         }
     };
@@ -74,7 +74,7 @@ fn block_form(opened: RwSignal<Option<String>>) -> AnyView {
         for server in NewServer::all_in(&block.get_untracked()).unwrap_or_else(|why| vec![Err(why)])
         {
             match server {
-                Ok(server) => opened.set(Some(add(&server))),
+                Ok(server) => opened.set(Some(add(server))),
                 Err(why) => refusals.push(why),
             }
         }
@@ -105,8 +105,12 @@ fn block_form(opened: RwSignal<Option<String>>) -> AnyView {
 }
 
 /// The user has typed its address, so the page may contact it. Returns its name.
-fn add(server: &NewServer) -> String {
+fn add(mut server: NewServer) -> String {
     let (setup, mut name) = (Setup::get(), String::new());
+    let saved = untrack(|| setup.access.key(&server.origin));
+    if saved.is_some_and(|(key, _)| Some(key) != server.token) {
+        server.keep_token_in_file();
+    }
     match server.token.clone() {
         Some(token) => setup.save_key(server.origin.clone(), (token, KeyPlace::Stored)),
         None => setup.access.allow(&server.origin),

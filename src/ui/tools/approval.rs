@@ -1,14 +1,57 @@
 //! The question before a model's call of an MCP tool.
 
+use std::time::Duration;
+
+use futures::FutureExt;
+use leptos::ev;
 use leptos::prelude::*;
 
 use crate::app::setup::origin_of;
 use crate::app::tools::{Answer, ToolQuestion};
+use crate::browser::clock;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::setup::tools;
-use crate::ui::widgets::{Dialog, Notice};
+use crate::ui::widgets::{Dialog, Notice, keep_running};
 
-pub(super) fn dialog(question: ToolQuestion) -> AnyView {
+/// It opens this long after the last keystroke, so that no key, and no second click, answers it unseen.
+const PAUSE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Waiting,
+    Open,
+    /// The page can be used meanwhile, as to stop a test.
+    PutOff,
+}
+
+pub(super) fn view(question: ToolQuestion) -> AnyView {
+    let stage = RwSignal::new(Stage::Waiting);
+    let keystrokes = Trigger::new();
+    let typing = window_event_listener(ev::input, move |_| keystrokes.notify());
+    on_cleanup(|| typing.remove());
+    keep_running(Box::new(move || {
+        keystrokes.track();
+        let open = move |()| {
+            if stage.try_get_untracked() == Some(Stage::Waiting) {
+                stage.set(Stage::Open);
+            }
+        };
+        clock::sleep(PAUSE).map(open).boxed_local()
+    }));
+    let shown = move || {
+        match stage.get() {
+        Stage::Waiting => ().into_any(),
+        Stage::Open => untrack(|| dialog(question.clone(), stage)),
+        Stage::PutOff => view! {
+            <button class="primary tool-waiting" on:click=move |_| stage.set(Stage::Open)>"A call waits for your approval"</button>
+        }
+        .into_any(),
+    }
+    };
+    shown.into_any()
+}
+
+fn dialog(question: ToolQuestion, stage: RwSignal<Stage>) -> AnyView {
     let open = OpenChat::expect();
     let ToolQuestion {
         server,
@@ -39,7 +82,7 @@ pub(super) fn dialog(question: ToolQuestion) -> AnyView {
     };
     view! {
         <Dialog title="Allow this call?" on_close=move || _ = answer.try_run(Answer::Deny)>
-            <p class="tool-question">
+            <p class="tool-question" tabindex="-1" autofocus>
                 "The model wants to call " <strong>{tool}</strong> " of the MCP server " <strong>{server}</strong> " at " {origin_of(&url)} "."
             </p>
             {changed}
@@ -50,7 +93,8 @@ pub(super) fn dialog(question: ToolQuestion) -> AnyView {
             {described}
             <div class="dialog-actions tool-answers">
                 <button class="quiet" hidden=move || !open.is_replying() on:click=stop>"Stop the reply"</button>
-                <button autofocus on:click=move |_| answer.run(Answer::Deny)>"Deny"</button>
+                <button class="quiet" hidden=move || open.is_replying() on:click=move |_| stage.set(Stage::PutOff)>"Decide later"</button>
+                <button on:click=move |_| answer.run(Answer::Deny)>"Deny"</button>
                 <button on:click=move |_| answer.run(Answer::Always)>"Always for this tool"</button>
                 <button class="primary" on:click=move |_| answer.run(Answer::Once)>"Allow once"</button>
             </div>

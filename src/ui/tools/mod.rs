@@ -18,7 +18,7 @@ use super::widgets::{Glyph, glyph_popover};
 use crate::app::tools::{ToolQuestion, ToolsOn};
 
 part!(tools, panel_view: fn() -> AnyView = panel::view);
-part!(tools, approval_view: fn(ToolQuestion) -> AnyView = approval::dialog);
+part!(tools, approval_view: fn(ToolQuestion) -> AnyView = approval::view);
 part!(tools, servers_view: fn() -> AnyView = server::section);
 
 pub(crate) fn tools_button() -> AnyView {

@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::app::chat::{Header, Message, Speakers, ToolUse, Tree};
+use crate::app::chat::{Header, Message, Speakers, Tree};
 use crate::app::markdown::image;
 use crate::app::storage::Id;
-use crate::engine::conversation::{self, Role, ToolCall};
+use crate::engine::conversation::{self, Role};
 use crate::engine::run::Turn;
 
 /// Stands for a message that has nothing but images which are left out.
 pub(crate) const WITHHELD_IMAGE: &str = "[An image was left out.]";
+/// Some servers refuse a user's message right after a tool's result.
+const NO_ANSWER: &str = "[The reply ended here.]";
 /// Stands for the data of an image in a reply, which would crowd out the history.
 const DRAWN_IMAGE: &str = "image-shown-to-the-user";
 
@@ -65,12 +67,6 @@ pub fn turn(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
 pub fn continuation(header: &Header, tree: &Tree, reply: &Message) -> Turn {
     let mut turn = history(header, tree, tree.parent(reply.id));
     turn.continue_from = Some(content(reply, &header.speakers).into_owned());
-    let tool_calls = remembered_calls(reply);
-    turn.messages
-        .extend((!tool_calls.is_empty()).then(|| conversation::Message {
-            tool_calls,
-            ..conversation::Message::new(Role::Assistant, "")
-        }));
     turn
 }
 
@@ -119,7 +115,7 @@ fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
     let system = system_prompt(header).map(|text| conversation::Message::new(Role::System, text));
     let said = said(tree, last).map(|message| conversation::Message {
         sent_at: Some(message.sent_at / 1000),
-        tool_calls: remembered_calls(message),
+        tool_calls: message.remembered_calls(),
         ..conversation::Message::new(message.role.clone(), content(message, &header.speakers))
     });
     Turn {
@@ -133,22 +129,10 @@ fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
     }
 }
 
-/// Those that got a result.
-fn remembered_calls(reply: &Message) -> Vec<ToolCall> {
-    let remembered = |(number, used): (usize, &ToolUse)| {
-        let id = format!("call_{}_{number}", reply.id);
-        Some(ToolCall::remembered(
-            id,
-            &used.name,
-            &used.arguments,
-            used.result.as_ref()?,
-        ))
-    };
-    (1..).zip(&reply.tool_uses).filter_map(remembered).collect()
-}
-
 fn is_blank(message: &Message) -> bool {
-    message.text.trim().is_empty() && message.files.is_empty() && message.images.is_empty()
+    let has_acted = message.tool_uses.iter().any(|it| it.result.is_some());
+    let has_attachments = !(message.files.is_empty() && message.images.is_empty());
+    message.text.trim().is_empty() && !has_attachments && !has_acted
 }
 
 fn content<'a>(message: &'a Message, speakers: &Speakers) -> Cow<'a, str> {
@@ -160,6 +144,7 @@ fn content<'a>(message: &'a Message, speakers: &Speakers) -> Cow<'a, str> {
     let lead: String = cue.into_iter().chain(files).collect();
     let text = match message.text.as_str() {
         "" if message.images_withheld => WITHHELD_IMAGE.into(),
+        "" if !message.tool_uses.is_empty() => NO_ANSWER.into(),
         text if message.role == Role::Assistant => image::without_data(text, DRAWN_IMAGE),
         text => text.into(),
     };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Import, Upload, decode_within, listed, size_limit, without_added_ending};
 use crate::engine::config::FileKind;
 use crate::engine::suite::SHEETS;
-use crate::engine::tools::McpServer;
+use crate::engine::tools::{McpServer, PythonModule};
 
 const CONFIGS: &str = "Configs/";
 const SITE_FILE_NAME: &str = "site.json";
@@ -129,6 +129,8 @@ fn parent_of_configs(folder: &str) -> Option<&str> {
 }
 
 fn is_meant_as_text(path: &str) -> bool {
-    let endings = [".json", ".txt", ".md", ".py"];
-    path.starts_with(SHEETS) || endings.iter().any(|ending| path.ends_with(ending))
+    let endings = [".json", ".txt", ".md"];
+    path.starts_with(SHEETS)
+        || PythonModule::is_source(path)
+        || endings.iter().any(|ending| path.ends_with(ending))
 }

@@ -13,6 +13,9 @@ use crate::engine::tools::{ChatTools, McpClient, PythonJob, PythonOutcome};
 pub(crate) trait ToolContext {
     fn chat_tools(&self) -> &ChatTools;
 
+    /// Whether it runs because a model has called a tool.
+    fn is_in_tool(&self) -> bool;
+
     /// Nothing is sent yet.
     fn mcp_client(&self, server: &str) -> Result<McpClient>;
 

@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use super::window::Window;
 use super::{Question, Round, Standard};
-use crate::engine::Result;
 use crate::engine::conversation::{Conversation, Message, Role, estimate};
 use crate::engine::llm::{Backend, Options, Prompt, Tools, forced_tool_instructions};
 use crate::engine::nodes::NodeContext;
 use crate::engine::nodes::context::{Clamp, FilledPrompt, HistoryView, PromptField, Recipient};
 use crate::engine::template::{Filled, python};
+use crate::engine::{Error, Result};
 
 pub(super) struct Drafter<'a> {
     pub fields: &'a Standard,
@@ -78,6 +78,12 @@ impl<'a> Drafter<'a> {
             Body::Authored(&prompt.text, exchange.unwrap_or_default())
         };
         let sent = if self.backend.takes_messages() {
+            if self.round.offers_own_tools && !self.backend.endpoint.supports_tool_turns {
+                return Err(Error::config(format!(
+                    "the endpoint \"{}\" has backendSupportsToolTurns off, so it cannot take a tool's result. Turn that on, or use no tools.",
+                    self.backend.name
+                )));
+            }
             self.chat_prompt(&system_prompt.text, body)?
         } else {
             if self.round.offers_own_tools || !self.round.exchange.is_empty() {

@@ -11,7 +11,7 @@ const ROOM_IF_UNKNOWN: usize = 32_000;
 const LEAST_RESULT: usize = 100;
 
 impl Drafter<'_> {
-    /// What the history leaves of `room` for them. They take at most half.
+    /// The tokens of `room` that are kept free for calls and results: at most half.
     pub(super) fn exchange_share(&self, room: usize) -> usize {
         self.round
             .exchange

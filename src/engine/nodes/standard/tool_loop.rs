@@ -53,13 +53,12 @@ impl Behaviour for StandardWithTools {
         };
         let of_chat = node.chat_tools().sources.iter().filter(|_| node.replies());
         let sources = Vec::from_iter(self.own.sources.iter().chain(of_chat));
-        // A reply that has begun goes on as text.
-        match sources.is_empty() || question.continues_from(node).is_some() {
-            true => self.base.ask(node, question).boxed_local(),
-            false => self
-                .own
-                .run(&self.base, node, question, sources)
-                .boxed_local(),
+        if question.continues_from(node).is_some() {
+            continued(&self.base, node, question).boxed_local()
+        } else if sources.is_empty() {
+            self.base.ask(node, question).boxed_local()
+        } else {
+            (self.own.run(&self.base, node, question, sources)).boxed_local()
         }
     }
 }
@@ -123,8 +122,27 @@ impl ToolLoop {
     }
 }
 
+/// A reply that has begun goes on as text, with the results that it had.
+async fn continued(
+    standard: &Standard,
+    node: &dyn NodeContext,
+    question: Question<'_>,
+) -> Result<String> {
+    let tool_calls = node.chat_tools().calls_so_far.clone();
+    let so_far = (!tool_calls.is_empty()).then(|| Message {
+        tool_calls,
+        ..Message::new(Role::Assistant, "")
+    });
+    let round = Round {
+        tools: standard.callers_tools(node),
+        exchange: &so_far.map(|it| it.unfolded(true)).unwrap_or_default(),
+        ..Round::default()
+    };
+    Ok(standard.send(node, &question, round).await?.text)
+}
+
 fn calling(mut answer: Reply) -> Message {
-    (answer.tool_calls.iter_mut()).for_each(|call| call.function.wrap_unless_object());
+    (answer.tool_calls.iter_mut()).for_each(|call| call.function.make_sendable());
     Message {
         tool_calls: answer.tool_calls,
         ..Message::new(Role::Assistant, answer.text)

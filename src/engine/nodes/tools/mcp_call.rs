@@ -5,6 +5,7 @@ use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
+use super::tool::approval;
 use crate::engine::config::Seconds;
 use crate::engine::config::fields::{
     Field, FieldKind, FieldValue, Reader, Structure, expected, fields, key,
@@ -13,6 +14,7 @@ use crate::engine::event::Fingerprint;
 use crate::engine::nodes::outside::{OnError, announce};
 use crate::engine::nodes::{Behaviour, Declaration, NodeContext, NodeType, Purpose};
 use crate::engine::template::Template;
+use crate::engine::tools::McpTool;
 use crate::engine::{Error, ErrorKind, Result};
 
 pub const MCP_TOOL_CALL: NodeType = NodeType::new::<McpToolCall>(
@@ -29,7 +31,7 @@ fields! {
         /// The tool's name on that server.
         #[label = "Tool"]
         tool: Template = key("tool").required(),
-        /// Texts at any depth are templates, and stay texts.
+        /// The tool's arguments by name. Any text in them can hold variables.
         #[label = "Arguments"]
         arguments: Arguments = key("arguments").common(),
         /// Seconds for the whole exchange.
@@ -140,6 +142,12 @@ impl McpToolCall {
             Fingerprint::of(&[url, tool, &Value::from(arguments.clone()).to_string()]);
         if let Some(output) = announce(node, "POST", url, fingerprint) {
             return Ok(output);
+        }
+        // Its author wrote the node, but a model may have chosen its tool and its arguments.
+        if node.is_in_tool() {
+            let listed = client.list().await?.named(tool).cloned();
+            let tool = listed.unwrap_or_else(|| McpTool::stand_in(tool));
+            approval(node, &client, &tool, arguments).await?;
         }
         let result = client.call(tool, arguments, self.timeout.0).await?;
         result.into_output().map_err(|words| {

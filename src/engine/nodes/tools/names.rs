@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-/// The most that every provider takes.
-const LONGEST: usize = 64;
+use crate::engine::conversation::tool_name::{LONGEST, allowed};
+
 /// Room for `_` and a number.
 const SUFFIX: usize = 8;
 
@@ -27,21 +27,4 @@ impl Names {
             .find(|name| self.0.insert(name.to_lowercase()))
             .unwrap_or_default()
     }
-}
-
-/// Gemini refuses a name that starts with a digit or a hyphen.
-fn allowed(name: &str, length: usize) -> String {
-    let start = (!name.starts_with(|c: char| !c.is_ascii_digit() && c != '-')).then_some('_');
-    let replaced = |c: char| {
-        if c.is_ascii_alphanumeric() || c == '-' {
-            c
-        } else {
-            '_'
-        }
-    };
-    start
-        .into_iter()
-        .chain(name.chars().map(replaced))
-        .take(length)
-        .collect()
 }

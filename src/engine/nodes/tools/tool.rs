@@ -35,7 +35,7 @@ pub(super) struct Tool {
 pub(super) enum Action {
     Mcp {
         client: Rc<McpClient>,
-        digest: String,
+        tool: McpTool,
     },
     Workflow {
         workflow: Rc<Workflow>,
@@ -59,7 +59,7 @@ impl Tool {
             parameters: tool.parameters.clone(),
             action: Action::Mcp {
                 client: client.clone(),
-                digest: tool.digest(),
+                tool: tool.clone(),
             },
         }
     }
@@ -104,7 +104,7 @@ impl Tool {
 
     pub fn python(timeout: Duration, attachments: &Files) -> Self {
         let mut description = "Runs Python code, and gives what it prints and the value of its last line. Use it for arithmetic, dates and data. \
-            It has only the standard library and no network, and keeps nothing from one call to the next."
+            It has only the standard library and no network, and keeps no variable or file from one call to the next."
             .to_owned();
         let files = Vec::from_iter(attachments.paths_under(""));
         if !files.is_empty() {
@@ -131,8 +131,10 @@ impl Tool {
         earlier_searches: usize,
     ) -> Result<String> {
         match &self.action {
-            Action::Mcp { client, digest } => {
-                self.call_server(node, client, digest, arguments).await
+            Action::Mcp { client, tool } => {
+                approval(node, client, tool, arguments).await?;
+                let result = client.call(&tool.name, arguments, client.server.timeout);
+                result.await?.into_words().map_err(Error::config)
             }
             Action::Workflow { workflow, inputs } => {
                 let inputs = inputs
@@ -160,29 +162,25 @@ impl Tool {
             }
         }
     }
+}
 
-    async fn call_server(
-        &self,
-        node: &dyn NodeContext,
-        client: &McpClient,
-        digest: &str,
-        arguments: &Map<String, Value>,
-    ) -> Result<String> {
-        let request = PermissionRequest::CallTool {
-            server: &client.server.name,
-            url: &client.server.url,
-            tool: &self.name,
-            description: &self.description,
-            digest,
-            arguments,
-        };
-        let approved = node.ask_permission(request).await;
-        approved.map_err(|why| Error::config(format!("the tool was not called, since {why}")))?;
-        let result = client
-            .call(&self.name, arguments, client.server.timeout)
-            .await?;
-        result.into_words().map_err(Error::config)
-    }
+/// Waits until the user, or the host, allows a call that a model has chosen.
+pub(super) async fn approval(
+    node: &dyn NodeContext,
+    client: &McpClient,
+    tool: &McpTool,
+    arguments: &Map<String, Value>,
+) -> Result<()> {
+    let request = PermissionRequest::CallTool {
+        server: &client.server.name,
+        url: &client.server.url,
+        tool: &tool.name,
+        description: &tool.description,
+        digest: &tool.digest(),
+        arguments,
+    };
+    let approved = node.ask_permission(request).await;
+    approved.map_err(|why| Error::config(format!("the tool was not called, since {why}")))
 }
 
 /// The schema of an object that has a text under each of `names`.

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::McpServer;
 use super::connection::{Call, Connection, Remembered};
 use super::failure::Failure;
+use super::keys::Keys;
 use super::tool::{Listing, ToolResult};
 use super::transport::Transport;
 use crate::engine::llm::within;
@@ -78,7 +79,9 @@ impl McpClient {
             pending,
         };
         let send = async |transport: &Transport<'_>| self.connection.call(transport, call).await;
-        self.exchange(time, Some(call), send).await
+        let mut result = self.exchange(time, Some(call), send).await?;
+        result.keys = Keys::sent_to(&self.server, self.token().as_deref());
+        Ok(result)
     }
 
     /// Signs in anew, for all that the server has asked for so far.
@@ -103,7 +106,7 @@ impl McpClient {
         permitted.map_err(|why| Failure::from(NoResponse::from(why)).into_error(server, None))?;
         let mut renewals = 0;
         loop {
-            let token = self.accounts.as_ref().and_then(|it| it.token(&server.url));
+            let token = self.token();
             let bearer = token
                 .iter()
                 .map(|it| header("authorization", format!("Bearer {it}")));
@@ -137,6 +140,10 @@ impl McpClient {
             };
             return Err(failure.into_error(server, token.as_deref()));
         }
+    }
+
+    fn token(&self) -> Option<String> {
+        self.accounts.as_ref()?.token(&self.server.url)
     }
 
     fn resource(&self) -> Resource<'_> {

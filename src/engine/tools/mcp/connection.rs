@@ -90,7 +90,7 @@ impl Connection {
         }
     }
 
-    /// Without a session, closing the request has said so already.
+    /// A server with no session learns of it when the request is closed.
     pub async fn cancel(&self, transport: &Transport<'_>, call: &Call<'_>) {
         if let Some((session, id)) = call.pending.take().filter(|(it, _)| it.has_id()) {
             let params = json!({ "requestId": id, "reason": "It took too long." });

@@ -1,17 +1,16 @@
 //! The ways in which an exchange with an MCP server fails, and how each is put to the user.
 
 use super::McpServer;
+use super::keys::Keys;
 use super::message::{HEADER_MISMATCH, Incoming, MISSING_CAPABILITY, RpcError};
 use crate::engine::host::HttpResponse;
-use crate::engine::llm::{StreamFailure, provider_words, public_url, without_keys_of};
+use crate::engine::llm::{StreamFailure, provider_words};
 use crate::engine::text::clipped;
 use crate::engine::tools::http::{NoResponse, text_of};
 use crate::engine::tools::oauth::Challenge;
 use crate::engine::{Error, ErrorKind};
 
 const QUOTED_CHARACTERS: usize = 1000;
-/// A shorter word of a header may well be an ordinary one.
-const SHORTEST_KEY: usize = 8;
 
 pub(super) enum Failure {
     NoResponse(NoResponse),
@@ -94,18 +93,10 @@ impl Failure {
 
     /// `token` is the one that was sent, which a server may quote.
     pub fn into_error(self, server: &McpServer, token: Option<&str>) -> Error {
-        let url = public_url(&server.url);
-        let in_headers = server.headers.iter().flat_map(|(_, it)| it.split(' '));
-        let keys = Vec::from_iter(
-            in_headers
-                .chain(token)
-                .filter(|it| it.len() >= SHORTEST_KEY),
-        );
-        let hidden = |text: &str| {
-            let text = without_keys_of(&server.url, text);
-            keys.iter()
-                .fold(text, |text, key| text.replace(key, "[key]"))
-        };
+        // The rest of the address may hold a key, and a model may get this error.
+        let url = url::Url::parse(&server.url).map(|it| it.origin().ascii_serialization());
+        let (url, keys) = (url.unwrap_or_default(), Keys::sent_to(server, token));
+        let hidden = |text: &str| keys.hidden_in(text);
         let quoted = |words: &str| clipped(&hidden(words.trim()), QUOTED_CHARACTERS);
         let answered = |status| ErrorKind::Server { status };
         let (kind, what) = match self {

@@ -4,6 +4,7 @@ mod client;
 mod connection;
 mod failure;
 mod headers;
+mod keys;
 mod message;
 mod server;
 mod session;

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use super::headers::MirroredArgument;
+use super::keys::Keys;
 use crate::engine::template::python::spaced_json;
 
 #[derive(Clone)]
@@ -50,7 +51,7 @@ impl McpTool {
         Self {
             name: name.to_owned(),
             description: String::new(),
-            parameters: json!({ "type": "object" }),
+            parameters: json!({ "type": "object", "properties": {} }),
             mirrored: Vec::new(),
         }
     }
@@ -67,6 +68,8 @@ impl McpTool {
         if parameters.entry("type").or_insert("object".into()) != "object" {
             return Err("its schema does not describe an object");
         }
+        // OpenAI refuses a schema without it.
+        parameters.entry("properties").or_insert(json!({}));
         let parameters = Value::Object(parameters);
         // A provider refuses the whole request over one such schema.
         if !is_schema(&parameters) {
@@ -84,7 +87,7 @@ impl McpTool {
         })
     }
 
-    /// Changes with its description and its schema. A server cannot find two that share one.
+    /// Changes with its description and its schema. It is SHA-256, so that a server cannot change them unnoticed.
     pub fn digest(&self) -> String {
         let definition = json!([self.description, self.parameters]).to_string();
         BASE64_STANDARD.encode(Sha256::digest(definition))
@@ -113,10 +116,11 @@ fn is_schema(schema: &Value) -> bool {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ToolResult {
-    #[serde(default)]
-    content: Vec<Value>,
+    content: Option<Vec<Value>>,
     structured_content: Option<Value>,
     is_error: Option<bool>,
+    #[serde(skip)]
+    pub(super) keys: Keys,
 }
 
 impl ToolResult {
@@ -144,11 +148,11 @@ impl ToolResult {
             Some(text) if part["type"] == "text" => text.to_owned(),
             _ => print_part(part),
         };
-        let content = || Vec::from_iter(self.content.iter().map(part)).join(separator);
+        let content = || Vec::from_iter(self.content.iter().flatten().map(part)).join(separator);
         match &self.structured_content {
-            _ if self.is_error == Some(true) => Err(content()),
-            Some(structured) => Ok(spaced_json(structured)),
-            None => Ok(content()),
+            _ if self.is_error == Some(true) => Err(self.keys.hidden_in(&content())),
+            Some(structured) => Ok(self.keys.hidden_in(&print_part(structured))),
+            None => Ok(self.keys.hidden_in(&content())),
         }
     }
 }

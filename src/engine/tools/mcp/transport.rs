@@ -85,7 +85,7 @@ impl Transport<'_> {
     pub async fn receive(&self, url: &str, data: &str) -> Option<Incoming> {
         let message = Incoming::parse(data)?;
         if let Some(reply) = message.reply() {
-            // Only the server's next message can tell whether it needed that.
+            // If the reply is lost and the server needs it, the call fails by itself.
             _ = self.post(url, reply).await;
         }
         Some(message)
@@ -97,6 +97,8 @@ impl Transport<'_> {
         headers.extend_from_slice(&self.headers);
         HttpRequest {
             headers,
+            // A redirect could carry a key in them to another host.
+            follow_redirects: self.server.headers.is_empty(),
             ..HttpRequest::get(url)
         }
     }

@@ -23,6 +23,16 @@ pub(super) async fn sign_in(
     let found = discover(resource, &account.challenge).await?;
     let (server, redirect_url) = (&found.server, window.redirect_url());
     // One server must never get the credentials that another has given.
+    if let Some((old, given)) = account.issuer.as_ref().zip(resource.registration)
+        && given.client_secret.is_some()
+        && old.registration.client_id == given.client_id
+        && old.id != server.issuer
+    {
+        return Err(format!(
+            "its clientSecret is for {}, and it now names {}. If that is right, sign out of it first.",
+            old.id, server.issuer
+        ));
+    }
     let earlier = account
         .issuer
         .filter(|it| it.id == server.issuer && it.redirect_url == redirect_url);

@@ -112,10 +112,8 @@ impl Accounts {
         may_refresh: bool,
     ) -> Result<bool, String> {
         let _turn = self.renewing.lock().await;
-        if self
-            .token(resource.url)
-            .is_some_and(|it| Some(&*it) != refused)
-        {
+        let is_renewed = || (self.token(resource.url)).is_some_and(|it| Some(&*it) != refused);
+        if is_renewed() {
             return Ok(true);
         }
         let mut account = self.store.load(resource.url).unwrap_or_default();
@@ -126,12 +124,18 @@ impl Accounts {
                 _ => None,
             };
         }
+        // Another tab may have used the refresh token first.
+        if account.tokens.is_none() && is_renewed() {
+            return Ok(true);
+        }
         self.save(resource, &account)?;
         if account.tokens.is_some() && !challenge.lacks_scope {
             return Ok(true);
         }
-        self.sign_in(resource).await?;
-        Ok(self.sign_in.is_some())
+        match self.sign_in {
+            Some(_) => self.sign_in(resource).await.map(|()| true),
+            None => Ok(false),
+        }
     }
 
     /// Does nothing without a window.

@@ -104,3 +104,13 @@ test('a published site carries Python only if it uses it, with the files that it
   await connect(visitor, mock.url);
   await (await ask(visitor, '20 22', SLOW)).getByText('The sum is 42.').waitFor();
 });
+
+test("a Python step's form creates its file", async ({ page, mock }) => {
+  await connect(page, mock.url);
+  await importFiles(page, zip({ 'Configs/Workflows/tabloom/Say.json': [{ type: 'PythonModule', module_path: '', args: ['Said:', '{chat_user_prompt_last_one}'] }] }));
+  await page.goto(`${page.url().split('#')[0]}#/workflows/Configs/Workflows/tabloom/Say.json`);
+  await button(page, 'Create script.py').click();
+  await page.waitForURL(/script\.py$/);
+  await chooseWorkflow(page, 'Say');
+  await (await ask(page, 'hello', SLOW)).getByText('Said: hello').waitFor();
+});

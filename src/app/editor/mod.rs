@@ -24,6 +24,7 @@ pub use locate::locate;
 pub(crate) use locate::{in_file_text, node_of};
 pub use missing::missing_workflow;
 pub use names::{Named, names, shown_name};
+pub(crate) use new_file::python_path;
 pub use new_file::{Folder, starter};
 pub(crate) use owner::turn_for;
 pub use owner::{choice_for, entry_file, owner};

@@ -5,6 +5,7 @@ use crate::app::setup::{HOME_USER, MY_MODEL, current_user};
 use crate::engine::analysis::Lookup;
 use crate::engine::config::{FileKind, Files};
 use crate::engine::nodes::keys;
+use crate::engine::tools::PythonModule;
 use crate::engine::{Engine, Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,6 +92,21 @@ pub fn starter(path: &str) -> &'static str {
         Some(FileKind::Workflow) => include_str!("new_workflow.json"),
         Some(FileKind::Schema) => "{\n  \"type\": \"object\",\n  \"properties\": {}\n}\n",
         Some(_) => "{}\n",
+        None if PythonModule::is_source(path) => PYTHON_STARTER,
         None => "",
     }
+}
+
+const PYTHON_STARTER: &str = "def Invoke(*args, **kwargs):\n    # Each argument is a string. What this returns is the step's output.\n    return \" \".join(args)\n";
+
+/// The workspace file that a Python step names, or a free one if it names none. None for a path that
+/// has variables, or is from another machine.
+pub(crate) fn python_path(written: &str, files: &Files) -> Option<String> {
+    let path = match written.trim() {
+        "" if files.get("script.py").is_none() => return Some("script.py".to_owned()),
+        "" => return Some(Folder::spare_path("script.py", files)),
+        path => path,
+    };
+    let is_plain = !path.contains(['{', '\\', ':']) && !path.starts_with(['/', '.', '~']);
+    (is_plain && PythonModule::is_source(path)).then(|| path.to_owned())
 }

@@ -6,10 +6,11 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::slot::Slot;
-use super::{any_value, entries, file_name, nested, tools};
+use super::{any_value, entries, file_name, nested, python_file, tools};
 use crate::app::editor::value;
 use crate::app::form::Layout;
 use crate::engine::config::fields::{FieldKind, FieldRole};
+use crate::engine::nodes::keys;
 use crate::ui::widgets::{CodeEditor, chosen_index};
 
 pub(super) fn draw(slot: Slot, layout: Layout) -> AnyView {
@@ -43,6 +44,9 @@ pub(super) fn single(slot: Slot, kind: FieldKind) -> AnyView {
         FieldKind::Switch => switch(slot),
         FieldKind::Choice(choices) => choice(slot, choices),
         FieldKind::Name(kind) => file_name::draw(slot, kind),
+        FieldKind::ReadPath if slot.field.is_some_and(|it| it.key == keys::MODULE_PATH) => {
+            (template(slot), python_file::button(slot)).into_any()
+        }
         FieldKind::Template | FieldKind::ReadPath => template(slot),
         _ => line(slot, kind),
     }

@@ -5,6 +5,7 @@ mod controls;
 mod dialog;
 mod entries;
 mod file_name;
+mod python_file;
 mod renaming;
 mod row;
 mod slot;

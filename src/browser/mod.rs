@@ -1,6 +1,8 @@
 //! The web platform behind the traits of the pure layers.
 
 pub mod clock;
+#[cfg(feature = "ui")]
+pub(crate) mod exports;
 pub mod http;
 #[cfg(feature = "ui")]
 pub mod in_tab;

@@ -29,3 +29,11 @@ pub(crate) fn fold(letter: char) -> Option<char> {
         _ => Some(lower),
     }
 }
+
+/// Whether `text` holds each word of `query`, whatever their case and accents.
+pub(crate) fn has_words(text: &str, query: &str) -> bool {
+    let text = folded(text);
+    folded(query)
+        .split_whitespace()
+        .all(|word| text.contains(word))
+}

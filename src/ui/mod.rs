@@ -63,7 +63,7 @@ pub fn start() {
         {
             setup.load_site_model().await;
         }
-        storage::typed::load().await;
+        futures::join!(storage::typed::load(), library::extras::load());
         leptos::mount::mount_to_body(shell::App);
     });
 }

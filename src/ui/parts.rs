@@ -9,6 +9,8 @@
 //! | `log` | the log of messages, and a search of documents |
 //! | `panes` | the panes beside a chat |
 //! | `controls` | what the first screens open on demand: the model panel, attachments, search, dialogs |
+//! | `list` | the rows of the list of chats |
+//! | `imports` | what reads the exports of other apps |
 //! | `screens` | every screen but the chat |
 //! | `tools` | the Tools panel, the question before a call, and MCP servers in Settings |
 //! | `suites` | the playground's comparison, with the libraries that read sheets and apply checks |

@@ -35,7 +35,7 @@ test('a wrong file is refused by its first bytes', async ({ page }) => {
     };
   });
   const filler = 'x'.repeat(2e6);
-  await restore(page, [{ title: 'Tides', mapping: {}, filler }], 'it seems to be an export from ChatGPT');
+  await restore(page, [{ endpointName: 'Mine', filler }], 'it seems to be a workflow');
   await restore(page, { version: 1, data: [filler] }, 'is not a whole Tabloom backup');
   assert.ok((await page.evaluate(() => window.bytesRead)) < 200_000);
 });

@@ -74,7 +74,7 @@ export async function startMock({ port = 0, firstTokenMs = 0, chunkMs = 0, stric
     replies.push(held);
     return held;
   };
-  return { url: `http://127.0.0.1:${server.address().port}`, replies, calls, hold, close };
+  return { url: `http://127.0.0.1:${server.address().port}`, models, replies, calls, hold, close };
 }
 
 if (import.meta.url === pathToFileURL(process.argv[1] ?? '').href) {

@@ -4,8 +4,7 @@ use super::Backup;
 use crate::app::storage::file_kind::seems_to_be;
 use crate::app::storage::record::{Record, Unreadable};
 
-const REMEDY: &str =
-    "Pick the .json file as Tabloom saved it. Workflows are imported under Workflows.";
+const REMEDY: &str = "Pick a .json file as Tabloom saved it, or the export of another chat app. Workflows are imported under Workflows.";
 
 /// Enough for the envelope and the first key of its data.
 const OPENING_CHARS: usize = 64;
@@ -53,13 +52,16 @@ fn something_else(name: &str, head: &[u8]) -> String {
     let is_utf16 = head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff");
     match seems_to_be(head) {
         _ if is_utf16 => not_utf8(name),
+        _ if name.to_lowercase().starts_with("manifest") => format!(
+            "{name} holds no chats. If it is from Claude, download the zips that it links to, and pick those."
+        ),
         Some(kind) => format!("{name} cannot be restored: it seems to be {kind}. {REMEDY}"),
         None => format!("{name} is not a whole Tabloom backup or chat. {REMEDY}"),
     }
 }
 
 fn not_utf8(name: &str) -> String {
-    format!("{name} is not UTF-8 text. Pick the .json file as Tabloom saved it.")
+    format!("{name} is not UTF-8 text. Pick the file as it was downloaded.")
 }
 
 fn unreadable(name: &str, why: Unreadable) -> String {

@@ -1,8 +1,11 @@
 //! Chats: their messages, the replies that they get, their storage and their transcripts.
 
 mod draft;
+mod extras;
+pub(crate) mod groups;
 mod header;
 mod image;
+pub(crate) mod import;
 pub mod library;
 mod message;
 pub mod reply;
@@ -13,6 +16,7 @@ mod tree;
 mod window;
 
 pub use draft::{Attachment, Draft};
+pub(crate) use extras::{ChatExtras, ChatModel};
 pub use header::{Header, Speakers};
 pub use image::Image;
 pub use message::{Message, Status, TextFile, Trouble};

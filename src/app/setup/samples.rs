@@ -57,6 +57,7 @@ const SUPERSEDED: &[u64] = &[
     0x0c9f_8647_5e1d_8c0b, // parts/Revise
 ];
 
+const PLAIN: &str = "Configs/Workflows/tabloom/Plain.json";
 const REPLY_TOKENS: &str = "replyTokens";
 /// The reply limit that the samples are written for.
 const WRITTEN_REPLY_TOKENS: usize = 4096;
@@ -92,6 +93,19 @@ pub fn fit(files: &mut Files, reply_tokens: usize) {
             }
         });
     }
+}
+
+/// The plain workflow, with this reply limit or else one that follows the model.
+pub(crate) fn plain(reply_tokens: Option<usize>) -> Map<String, Value> {
+    let mut workflow = json_file::read(&all(), PLAIN).unwrap_or_default();
+    match reply_tokens {
+        Some(limit) => json_file::set(
+            &mut workflow,
+            json!({ REPLY_TOKENS: limit, FIXED_LIMITS: true }),
+        ),
+        None => follow_model(&mut workflow, WRITTEN_REPLY_TOKENS),
+    }
+    workflow
 }
 
 /// Makes a copy of a sample follow the model as the sample does, until it is edited.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub(crate) use super::follower::POINTED_AT;
-use super::follower::{self, HandEdits};
+use super::follower::{self, FROM_SERVER, HandEdits};
 use super::json_file::{self, Object, stem, text};
 use super::parameters;
 use super::providers::{LLAMA_CPP, LM_STUDIO, OLLAMA};
@@ -410,6 +410,20 @@ pub(crate) fn trying_as_mine(files: &Files, server: &Server) -> Object {
     let samplers = parameters::sent_samplers(files, server);
     changes.insert("presetSamplers".to_owned(), samplers.into());
     changes
+}
+
+/// The files of an endpoint, and of its preset, that keep the model and the samplers which `server` has now.
+pub(crate) fn fixed_endpoint(setup: &Files, name: &str, server: &Server) -> Files {
+    let mut endpoint = trying(setup, &Object::new(), server);
+    let samplers = parameters::sent_samplers(setup, server);
+    json_file::set(
+        &mut endpoint,
+        json!({ POINTED_AT: null, FROM_SERVER: null, "presetSamplers": samplers }),
+    );
+    let preset = FileKind::Preset.path(&[&server.preset_type(setup), HOME_USER, name]);
+    let mut files = Files::from_iter([(path_of(name), json_file::print(&endpoint.into()))]);
+    files.insert(&preset, setup.get(&preset).unwrap_or(EMPTY_PRESET));
+    files
 }
 
 /// The endpoint that stands in for a missing one: the user's model, else the stand-in model.

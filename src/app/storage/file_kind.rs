@@ -10,24 +10,33 @@ pub(crate) const HEAD_BYTES: usize = 64 * 1024;
 /// Any shorter start matches some signature by chance.
 const SHORTEST_SIGNATURE: usize = 8;
 
+const CHATGPT: &str = "an export from ChatGPT";
+const LLAMA_CPP: &str = "an export from llama.cpp's web page";
+const SILLY_TAVERN: &str = "a chat from SillyTavern";
+const OPEN_WEBUI: &str = "an export from Open WebUI";
+
 /// A JSON file is of the first kind whose keys it has.
-const JSON_KINDS: [(&[&str], &str); 15] = [
-    (&["library", "chats"], "a Tabloom backup or chat"),
+type JsonKinds = [(&'static [&'static str], &'static str)];
+
+const OWN_KINDS: &JsonKinds = &[(&["library", "chats"], "a Tabloom backup or chat")];
+const EXPORT_KINDS: &JsonKinds = &[
     (&["chat_messages"], "an export from Claude"),
-    (&["mapping", "title"], "an export from ChatGPT"),
-    (&["mapping", "parent"], "an export from ChatGPT"),
-    (&["current_node"], "an export from ChatGPT"),
-    (&["create_time", "title"], "an export from ChatGPT"),
-    (&["currNode"], "an export from llama.cpp's web page"),
-    (&["convId"], "an export from llama.cpp's web page"),
-    (
-        &["lastModified", "messages"],
-        "an export from llama.cpp's web page",
-    ),
-    (&["chat_metadata"], "a chat from SillyTavern"),
-    (&["is_user", "mes"], "a chat from SillyTavern"),
-    (&["childrenIds"], "an export from Open WebUI"),
-    (&["history", "currentId"], "an export from Open WebUI"),
+    (&["mapping", "title"], CHATGPT),
+    (&["mapping", "parent"], CHATGPT),
+    (&["current_node"], CHATGPT),
+    (&["create_time", "title"], CHATGPT),
+    (&["currNode"], LLAMA_CPP),
+    (&["convId"], LLAMA_CPP),
+    (&["lastModified", "messages"], LLAMA_CPP),
+    (&["lastModified", "harness"], LLAMA_CPP),
+    (&["chat_metadata"], SILLY_TAVERN),
+    (&["is_user", "mes"], SILLY_TAVERN),
+    (&["childrenIds"], OPEN_WEBUI),
+    (&["history", "currentId"], OPEN_WEBUI),
+    (&["history", "parentId"], OPEN_WEBUI),
+    (&["title", "models", "messages"], OPEN_WEBUI),
+];
+const WORKFLOW_KINDS: &JsonKinds = &[
     (&[keys::ENDPOINT], "a workflow"),
     (&["nodes"], "a workflow"),
 ];
@@ -73,15 +82,35 @@ pub(crate) fn binary_kind(bytes: &[u8]) -> Option<String> {
     ))
 }
 
+/// Whether this is JSON in which another app has exported chats.
+pub(crate) fn is_exported_chats(bytes: &[u8]) -> bool {
+    json_kind(head(bytes), &[EXPORT_KINDS]).is_some()
+}
+
+pub(crate) fn is_zip(bytes: &[u8]) -> bool {
+    infer::archive::is_zip(bytes)
+}
+
 fn text_kind(head: &[u8]) -> Option<&'static str> {
-    let text = String::from_utf8_lossy(head);
-    let text = text.trim_start_matches('\u{feff}').trim_start();
-    if !text.starts_with(['{', '[']) {
-        return infer::text::is_html(text.as_bytes()).then_some("a web page");
-    }
+    let is_html = || infer::text::is_html(text_of(head).as_bytes());
+    json_kind(head, &[OWN_KINDS, EXPORT_KINDS, WORKFLOW_KINDS])
+        .or_else(|| is_html().then_some("a web page"))
+}
+
+fn json_kind(head: &[u8], kinds: &[&JsonKinds]) -> Option<&'static str> {
+    let text = Some(text_of(head)).filter(|it| it.starts_with(['{', '[']))?;
     let has_key = |key: &&str| text.contains(&format!("\"{key}\":"));
-    let found = JSON_KINDS.iter().find(|(keys, _)| keys.iter().all(has_key));
+    let found = kinds
+        .iter()
+        .copied()
+        .flatten()
+        .find(|(keys, _)| keys.iter().all(has_key));
     found.map(|(_, kind)| *kind)
+}
+
+fn text_of(head: &[u8]) -> String {
+    let text = String::from_utf8_lossy(head);
+    text.trim_start_matches('\u{feff}').trim_start().to_owned()
 }
 
 fn head(bytes: &[u8]) -> &[u8] {

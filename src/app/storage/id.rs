@@ -22,6 +22,11 @@ impl Id {
         Self(floor.saturating_add(1 + u64::from(random % (1 << RANDOM_BITS))))
     }
 
+    /// For what must get the same id each time. Its time means nothing, and lies in the past.
+    pub(crate) fn of_hash(hash: u64) -> Self {
+        Self(hash >> 2)
+    }
+
     /// About when it was made, in milliseconds since 1970.
     pub fn time(self) -> i64 {
         (self.0 >> RANDOM_BITS).cast_signed()

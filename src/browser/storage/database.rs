@@ -1,6 +1,7 @@
 //! The site's one IndexedDB database: tables of texts by key. Where IndexedDB is switched off,
 //! the tables live in memory.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -40,6 +41,11 @@ pub enum Table {
 /// prefix of them all, and of no other owner's.
 pub fn owned_key(owner: &str, part: &str) -> String {
     format!("{}/{part}", js_sys::encode_uri_component(owner))
+}
+
+/// The start of an [`owned_key`], up to its part.
+pub(super) fn owner_of(key: &str) -> &str {
+    key.split_inclusive('/').next().unwrap_or(key)
 }
 
 /// If not, nothing in a table outlasts the tab.
@@ -143,6 +149,16 @@ impl Table {
     pub async fn delete_under(self, prefix: &str) -> Result<(), StorageError> {
         let removals = self.keys(prefix).await?.into_iter().map(|key| (key, None));
         self.write(removals.collect()).await
+    }
+
+    /// `owners` are [`owned_key`]s with no part.
+    pub(super) async fn delete_owned_by(
+        self,
+        owners: &BTreeSet<String>,
+    ) -> Result<(), StorageError> {
+        let keys = self.keys("").await?.into_iter();
+        let owned = keys.filter(|key| owners.contains(owner_of(key)));
+        self.write(owned.map(|key| (key, None)).collect()).await
     }
 
     /// Makes all of the writes or none, and tells the other tabs.

@@ -14,7 +14,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::overflow::Overflow;
 use super::{LocalShelf, Lock, StorageError, Table, lock, memories, on_change, owned_key, rescue};
-use crate::app::chat::library::{Archive, Library, Shelves, Surroundings, Topic};
+use crate::app::chat::library::{Archive, Chat, Library, Receipt, Shelves, Surroundings, Topic};
 use crate::app::chat::{Header, Message};
 use crate::app::storage::Id;
 use crate::app::storage::shelf::{NoShelf, Shelf};
@@ -113,10 +113,27 @@ impl Keeper {
 
     /// For a while, clearing the header's `deleted_at` brings it back.
     pub fn delete(self: &Rc<Self>, chat: Id) {
-        self.library
-            .edit(chat, |header| header.deleted_at = Some(now()));
+        self.delete_all(&[chat]);
+    }
+
+    pub(crate) fn delete_all(self: &Rc<Self>, chats: &[Id]) {
+        let now = Some(now());
+        for chat in chats {
+            self.library.edit(*chat, |header| header.deleted_at = now);
+        }
         self.save();
         self.purge_when_due();
+    }
+
+    pub(crate) async fn import(
+        self: &Rc<Self>,
+        chats: Vec<Chat>,
+        receipt: &mut Receipt,
+    ) -> Result<(), StorageError> {
+        let _lock = write_lock().await;
+        self.library.import(chats, receipt).await?;
+        self.save();
+        Ok(())
     }
 
     /// Resolves to the number of chats that it added or changed, once they are saved.
@@ -233,16 +250,18 @@ impl Keeper {
 
     /// Purges the chats that are now marked deleted, unless the deletion is undone in time.
     fn purge_when_due(self: &Rc<Self>) {
-        for Header { id, deleted_at, .. } in self.library.deleted() {
+        let times = self.library.deleted().into_iter().map(|it| it.deleted_at);
+        for deleted_at in BTreeSet::from_iter(times) {
             let age = now().saturating_sub(deleted_at.unwrap_or_default());
             let wait = UNDO_MS.saturating_sub(age.max(0).try_into().unwrap_or(UNDO_MS));
             self.spawn(async move |keeper| {
                 TimeoutFuture::new(wait).await;
                 let _lock = write_lock().await;
-                let mut deleted = keeper.library.deleted().into_iter();
-                if let Some(header) = deleted.find(|h| (h.id, h.deleted_at) == (id, deleted_at)) {
+                let mut due = keeper.library.deleted();
+                due.retain(|header| header.deleted_at == deleted_at);
+                if !due.is_empty() {
                     // A purge that fails is tried again at the next start.
-                    _ = keeper.purge(&header).await;
+                    _ = keeper.purge(&due).await;
                     // There may now be room for what did not fit.
                     keeper.save();
                 }
@@ -250,12 +269,14 @@ impl Keeper {
         }
     }
 
-    async fn purge(&self, header: &Header) -> Result<(), StorageError> {
-        let owned = owned_key(&header.id.to_string(), "");
-        Table::Traces.delete_under(&owned).await?;
-        Table::Images.delete_under(&owned).await?;
-        memories::purge(&self.library, header).await?;
-        self.library.purge(header.id).await
+    async fn purge(&self, headers: &[Header]) -> Result<(), StorageError> {
+        let chats = BTreeSet::from_iter(headers.iter().map(|header| header.id));
+        let owners = BTreeSet::from_iter(chats.iter().map(|it| owned_key(&it.to_string(), "")));
+        for table in [Table::Traces, Table::Images] {
+            table.delete_owned_by(&owners).await?;
+        }
+        memories::purge(&self.library, headers).await?;
+        self.library.purge_all(&chats).await
     }
 
     fn spawn(self: &Rc<Self>, task: impl AsyncFnOnce(&Rc<Self>) + 'static) {

@@ -1,10 +1,11 @@
 //! The engine's store: what each discussion remembers, in IndexedDB and shared by all tabs.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::LocalBoxFuture;
 
+use super::database::owner_of;
 use super::{Lock, StorageError, Table, changes, lock, owned_key, preference};
 use crate::app::backup::Records;
 use crate::app::chat::Header;
@@ -104,20 +105,31 @@ pub(super) async fn restore(records: Records) -> Result<usize, StorageError> {
     gains.into_iter().sum()
 }
 
-/// Deletes the memory of a deleted chat, unless another chat shares it or the new chat is set to use it.
-pub(super) async fn purge(library: &Library, header: &Header) -> Result<(), StorageError> {
+/// Deletes the memory of deleted chats, unless another chat shares it or the new chat is set to use it.
+pub(super) async fn purge(library: &Library, headers: &[Header]) -> Result<(), StorageError> {
     let next = preference(NEXT_CHAT).and_then(|text| Header::decode(&text).ok());
-    for discussion in library.unshared_discussions(header) {
-        if !next
-            .as_ref()
-            .is_some_and(|it| it.has_discussion(&discussion))
-        {
-            Table::Memories
-                .delete_under(&owned_key(&discussion, ""))
-                .await?;
+    let keys = Table::Memories.keys("").await?;
+    let owners = BTreeSet::from_iter(keys.iter().map(|key| owner_of(key)));
+    let has_records = |owner: &String| owners.contains(&*owned_key(owner, ""));
+    let chats = BTreeSet::from_iter(headers.iter().map(|header| header.id));
+    for header in headers {
+        if header.discussions().any(has_records) {
+            for discussion in library.discussions_only_of(header, &chats) {
+                if !next
+                    .as_ref()
+                    .is_some_and(|it| it.has_discussion(&discussion))
+                {
+                    Table::Memories
+                        .delete_under(&owned_key(&discussion, ""))
+                        .await?;
+                }
+            }
+        }
+        if has_records(&header.id.to_string()) {
+            Table::Memories.delete_under(&aside(header.id)).await?;
         }
     }
-    Table::Memories.delete_under(&aside(header.id)).await
+    Ok(())
 }
 
 /// The start of the keys of what has been set aside for a chat.

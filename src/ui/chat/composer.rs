@@ -12,6 +12,7 @@ use web_sys::{DataTransfer, File};
 
 use super::attachments::{Attachments, detach, read_attachment};
 use super::conversation::preload_log;
+use super::slash;
 use super::text_files::{EncodingChoice, FileRefusal, attach_long_text};
 use super::unsaved_edit::UnsavedEditNotice;
 use crate::app::chat::Attachment;
@@ -78,6 +79,8 @@ part!(controls, attachment_tools: AttachmentTools = AttachmentTools {
     draw: attachments,
     draw_encoding_choice: encoding_choice,
 });
+
+part!(controls, slash_menu: fn(Memo<String>, Callback<()>) -> AnyView = slash::menu);
 
 impl ComposerState {
     fn new(open: OpenChat) -> Self {
@@ -179,6 +182,9 @@ pub fn Composer() -> impl IntoView {
         focus_composer();
     });
     listen_on_window(state);
+    let is_command =
+        Memo::new(move |_| state.text.read().starts_with('/') && !site::is_chat_only());
+    let clear = Callback::new(move |()| state.draft().set_text(String::new()));
     view! {
         <div class="composer">
             <CarriedOnNotice />
@@ -188,6 +194,7 @@ pub fn Composer() -> impl IntoView {
                 <Show when=move || !state.attached.read().is_empty()>
                     {draw_with(attachment_tools(), move |tools| (tools.draw)(state))}
                 </Show>
+                {move || is_command.get().then(|| draw_with(slash_menu(), move |draw| draw(state.text, clear)))}
                 <TextBox state />
                 <div class="composer-bar">
                     <AttachButton state />

@@ -5,10 +5,10 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::{HtmlElement, PointerEvent};
 
-use super::deletion;
 use super::message::Row;
 use super::row_memo::row_memo;
 use super::steps_button::{StepsButton, afterwork};
+use super::{deletion, versions};
 use crate::app::chat::Message;
 use crate::app::chat::reply::Stats;
 use crate::app::setup::Model;
@@ -17,8 +17,9 @@ use crate::ui::library::Chats;
 use crate::ui::parts::{act_with, part};
 use crate::ui::playground::add_test;
 use crate::ui::reply::Place;
+use crate::ui::setup::ModelOwner;
 use crate::ui::site;
-use crate::ui::widgets::{Confirm, CopyButton, Icon, IconButton, focus};
+use crate::ui::widgets::{Confirm, CopyButton, Icon, IconButton};
 
 part!(panes, test_adder: fn(Chats, Id, Id) = add_test);
 
@@ -35,7 +36,7 @@ pub fn MessageBar(row: Row, editing: RwSignal<bool>, streaming: Memo<bool>) -> i
     };
     view! {
         <div class="message-bar" hidden=move || editing.get() || awaits_model.get()>
-            <Versions row />
+            {versions::switch(row)}
             {has_steps.then(|| view! { <StepsButton row /> })}
             {rest}
         </div>
@@ -59,6 +60,7 @@ fn Actions(row: Row, editing: RwSignal<bool>) -> impl IntoView {
     let deleting = RwSignal::new(false);
     let is_users = row.is_users();
     let for_reply = move || {
+        let has_models = expect_context::<ModelOwner>().has_choice;
         let regenerate = move || row.regenerate();
         let add_to_tests = move || {
             act_with(test_adder(), move |add| {
@@ -67,6 +69,7 @@ fn Actions(row: Row, editing: RwSignal<bool>) -> impl IntoView {
         };
         view! {
             <IconButton icon=Icon::Refresh label="Regenerate" disabled=busy on_click=regenerate />
+            {move || (has_models.get() && !busy.get()).then(|| versions::other_model(row))}
             {(!site::is_chat_only()).then(|| view! { <IconButton icon=Icon::Flask label="Add to tests" on_click=add_to_tests /> })}
         }
     };
@@ -129,43 +132,4 @@ fn confirm_deletion(row: Row, deleting: RwSignal<bool>) -> AnyView {
     };
     view! { <Confirm question="Delete this from the chat?" warning yes="Delete" on_answer /> }
         .into_any()
-}
-
-#[component]
-fn Versions(row: Row) -> impl IntoView {
-    let chats = row.open.chats;
-    let versions = Memo::new(move |_| {
-        let versions = chats.with_tree(row.chat, |tree| tree.siblings(row.id).to_vec());
-        versions.unwrap_or_default()
-    });
-    let arrow = move |icon: Icon, label: &'static str, to: Option<Id>| {
-        let go = move || {
-            if let Some(to) = to {
-                chats.select(row.chat, to);
-                // This row is about to be replaced, and the focus would go with it.
-                let arrow = format!("#versions-{to} button:enabled");
-                request_animation_frame(move || {
-                    focus(&arrow);
-                    focus(&format!("{arrow}[title='{label}']"));
-                });
-            }
-        };
-        view! { <IconButton icon label disabled=to.is_none() on_click=go /> }
-    };
-    (move || {
-        let versions = versions.read();
-        let at = versions.iter().position(|id| *id == row.id)?;
-        let earlier = at.checked_sub(1).and_then(|at| versions.get(at)).copied();
-        let later = versions.get(at + 1).copied();
-        (versions.len() > 1).then(|| {
-            view! {
-                <span class="versions" id=format!("versions-{}", row.id)>
-                    {arrow(Icon::ChevronLeft, "Previous version", earlier)}
-                    {format!("{} / {}", at + 1, versions.len())}
-                    {arrow(Icon::ChevronRight, "Next version", later)}
-                </span>
-            }
-        })
-    })
-    .into_any()
 }

@@ -1,6 +1,7 @@
 //! The chat screen, and the list of chats in the sidebar.
 
 mod answer_offer;
+mod assistant;
 mod attachments;
 mod composer;
 mod conversation;
@@ -20,11 +21,13 @@ mod row_memo;
 pub(crate) mod screen;
 mod scroll;
 mod setbacks;
+mod slash;
 mod sources;
 mod steps_button;
 mod text_files;
 mod tool_calls;
 mod unsaved_edit;
+mod versions;
 mod window;
 
 pub use crate::released::ui::chat::*;

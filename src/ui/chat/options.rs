@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::assistant;
 use crate::ui::open_chat::OpenChat;
 
 #[component]
@@ -51,6 +52,8 @@ pub fn Options() -> impl IntoView {
         <p class="hint">
             "For persona workflows. Each message is sent as “Name: text”, and the assistant's name follows as a cue."
         </p>
+        <hr />
+        {assistant::button(open)}
     }
     .into_any()
 }

@@ -8,7 +8,7 @@ use super::inspector::{Inspector, InspectorPane, Pane, PaneButton};
 use crate::ui::open_chat::OpenChat;
 use crate::ui::route::PageRoute;
 use crate::ui::setup::welcome::Welcome;
-use crate::ui::setup::{ModelPicker, Setup, WorkflowSelect};
+use crate::ui::setup::{ModelEntry, ModelOwner, ModelPicker, Setup, WorkflowSelect};
 use crate::ui::site;
 use crate::ui::steps::Viewing;
 use crate::ui::widgets::Icon;
@@ -34,6 +34,7 @@ fn Chat() -> impl IntoView {
     provide_context(Inspector(RwSignal::new(None)));
     Viewing::provide(open);
     name_tab_after(open);
+    own_model(open);
     view! {
         <div class="chat">
             <div class="screen">
@@ -45,6 +46,20 @@ fn Chat() -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+/// A change of model that is made while a chat is open is that chat's.
+fn own_model(open: OpenChat) {
+    provide_context(ModelOwner {
+        model: Memo::new(move |_| open.model()),
+        has_choice: Memo::new(|_| ModelEntry::all().len() > 1 && !site::is_chat_only()),
+        use_model: Callback::new(move |()| open.use_model()),
+    });
+    Effect::watch(
+        || Setup::get().model_changed.track(),
+        move |(), _, _| open.keep_model(),
+        false,
+    );
 }
 
 fn bar(open: OpenChat) -> AnyView {

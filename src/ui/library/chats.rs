@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 
-use super::drafts;
-use crate::app::backup::Backup;
-use crate::app::chat::library::{Hit, Library, Topic};
+use super::{drafts, extras};
+use crate::app::backup::{Backup, Records};
+use crate::app::chat::library::{Hit, Library, Rank, Topic};
 use crate::app::chat::{Draft, Header, Message, Tree};
 use crate::app::storage::Id;
 use crate::browser::storage::{Keeper, StorageError, Table, owned_key};
@@ -53,6 +53,10 @@ impl Chats {
         self.read(Topic::List, Library::list)
     }
 
+    pub(crate) fn ranks(self) -> Vec<Rank> {
+        self.read(Topic::List, Library::ranks)
+    }
+
     /// The chats whose deletion can still be undone.
     pub(crate) fn deleted(self) -> Vec<Id> {
         let headers = self.read(Topic::List, Library::deleted);
@@ -68,17 +72,27 @@ impl Chats {
         Some(chats.into_iter().filter_map(images).flatten().collect())
     }
 
-    /// A backup of one open chat as this tab shows it, with what storage had no room for.
-    pub(crate) async fn export(self, chat: Id) -> Result<Backup, StorageError> {
+    /// A backup of these chats as this tab shows them, with what storage had no room for.
+    pub(crate) async fn export(self, chats: &[Id]) -> Result<Backup, StorageError> {
         drafts::store_drafts(self);
-        let mut backup = self.keeper().back_up_chat(chat).await?;
-        let owned = owned_key(&chat.to_string(), "");
-        let unsaved = records().unsaved(Table::Images).into_iter();
-        let own = unsaved.filter(|(key, _)| key.starts_with(&owned));
-        let images = backup.tables.entry(Table::Images.name().to_owned());
-        images
-            .or_default()
-            .extend(own.filter_map(|(key, text)| Some((key, text?))));
+        let (mut backup, mut images) = (Backup::default(), Records::new());
+        let unsaved = records().unsaved(Table::Images);
+        for chat in chats {
+            self.open(*chat).await;
+            let one = self.keeper().back_up_chat(*chat).await?;
+            backup.library.chats.extend(one.library.chats);
+            images.extend(one.tables.into_values().flatten());
+            let owned = owned_key(&chat.to_string(), "");
+            let own = unsaved.iter().filter(|(key, _)| key.starts_with(&owned));
+            images.extend(own.filter_map(|(key, text)| Some((key.clone(), text.clone()?))));
+        }
+        let tables = [
+            (Table::Images, images),
+            (extras::TABLE, extras::stored(chats)),
+        ];
+        backup.tables = tables
+            .map(|(table, it)| (table.name().to_owned(), it))
+            .into();
         Ok(backup)
     }
 

@@ -1,8 +1,10 @@
 //! What is in a message box or a message's editor.
 
+use std::collections::BTreeSet;
+
 use leptos::prelude::*;
 
-use super::Chats;
+use super::{Chats, extras};
 use crate::app::chat::Draft;
 use crate::app::storage::Id;
 use crate::app::storage::typed::of_chat;
@@ -164,13 +166,15 @@ pub(crate) fn store_drafts(chats: Chats) {
 
 /// From now on a chat that is deleted for good, by any tab, takes its typed text with it.
 pub(super) fn purge_with_chats(chats: Chats) {
-    Effect::new(move |before: Option<Vec<Id>>| {
-        let deleted = chats.deleted();
-        for chat in before.into_iter().flatten() {
-            if !deleted.contains(&chat) && untrack(|| chats.header(chat)).is_none() {
-                typed::purge(&of_chat(Some(chat)));
-            }
+    Effect::new(move |before: Option<BTreeSet<Id>>| {
+        let deleted = BTreeSet::from_iter(chats.deleted());
+        let is_gone =
+            |chat: &Id| !deleted.contains(chat) && untrack(|| chats.header(*chat)).is_none();
+        let gone = Vec::from_iter(before.into_iter().flatten().filter(is_gone));
+        for chat in &gone {
+            typed::purge(&of_chat(Some(*chat)));
         }
+        extras::edit(&gone, &|_, extras| *extras = Default::default());
         deleted
     });
 }

@@ -2,6 +2,7 @@
 
 mod chats;
 pub(super) mod drafts;
+pub(crate) mod extras;
 pub mod images;
 pub(super) mod notices;
 

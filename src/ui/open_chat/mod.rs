@@ -6,10 +6,11 @@ mod next_chat;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::library::images;
+use super::library::{extras, images};
 use super::reply::{Place, Replies};
+use super::setup::{ModelEntry, Setup};
 use crate::app::chat::{Header, Message};
-use crate::app::setup::WorkflowChoice;
+use crate::app::setup::{Server, WorkflowChoice};
 use crate::app::storage::Id;
 use crate::ui::library::Chats;
 use crate::ui::route::PageRoute;
@@ -71,6 +72,30 @@ impl OpenChat {
     pub fn choose_workflow(self, workflow: WorkflowChoice) {
         self.edit_next(|next| next.workflow = workflow.clone());
         self.edit(|header| header.workflow = workflow);
+    }
+
+    /// Its own, or else the one that was used last. Reactive.
+    pub(crate) fn model(self) -> Option<Server> {
+        let own = self.id().and_then(extras::own_model);
+        own.or_else(|| Setup::get().my_server())
+    }
+
+    /// Makes its own model the setup's.
+    pub(crate) fn use_model(self) {
+        untrack(|| self.id()).map(extras::use_model_of);
+    }
+
+    /// Makes the setup's model its own.
+    pub(crate) fn keep_model(self) {
+        let chat = untrack(|| self.stored_header()).map(|header| header.id);
+        chat.into_iter().for_each(extras::keep_model_for);
+    }
+
+    /// New chats start with it too.
+    pub(crate) fn choose_model(self, model: &ModelEntry) {
+        self.use_model();
+        model.pick();
+        self.keep_model();
     }
 
     /// In every chat for whose workflow there is a replacement.

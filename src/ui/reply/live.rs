@@ -20,7 +20,7 @@ use crate::app::storage::Id;
 use crate::browser::{clock, site};
 use crate::engine::event::{RunEvent, RunEventKind};
 use crate::engine::log::Pause;
-use crate::ui::library::images;
+use crate::ui::library::{extras, images};
 use crate::ui::secrets;
 use crate::ui::setup::{Setup, follow_context, tools};
 
@@ -33,6 +33,7 @@ const BYTES_PER_MS_OF_WAIT: usize = 4_000;
 
 /// Runs the chat's workflow to fill the stored message `reply`, or to continue its text.
 pub(super) fn start(replies: Replies, header: &Header, reply: Message) -> Option<()> {
+    extras::use_model_of(header.id);
     Setup::get().follow_site_model();
     let turn = replies.chats.with_tree(header.id, |tree| {
         if reply.text.is_empty() {
@@ -69,6 +70,8 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
         reply.workflow = Choice::new(trace.workflow.clone()).label;
         reply.trouble = None;
     });
+    let is_model_new = untrack(|| extras::own_model(chat)).is_none();
+    extras::keep_model_for(chat);
     let (abort, registration) = AbortHandle::new_pair();
     let live = Rc::new(Live {
         replies,
@@ -79,6 +82,7 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
         running: ArcRwSignal::default(),
         pause: ArcRwSignal::default(),
         publishing: Cell::new(false),
+        is_model_new,
         abort,
     });
     replies.refusals.write().remove(&id);
@@ -125,6 +129,8 @@ struct Live {
     pause: ArcRwSignal<Option<Pause>>,
     /// Whether a timer is set to publish.
     publishing: Cell<bool>,
+    /// The chat had no model of its own before this reply.
+    is_model_new: bool,
     abort: AbortHandle,
 }
 
@@ -213,6 +219,10 @@ impl Live {
         }
         if self.recording.with_log(|log| log.failure().is_some()) {
             Setup::get().doubt_site_server();
+            // Retry then takes a server that the user connects next.
+            if self.is_model_new {
+                extras::edit(&[self.chat], &|_, extras| extras.model = None);
+            }
         }
         let model = untrack(|| chats.with_message(self.chat, self.id, |it| it.model.clone()));
         spawn_local(follow_context(model.unwrap_or_default()).map(drop));

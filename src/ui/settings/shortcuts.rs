@@ -2,14 +2,18 @@
 
 use leptos::prelude::*;
 
-const SHORTCUTS: [(&str, &[&str]); 9] = [
+const SHORTCUTS: [(&str, &[&str]); 10] = [
     ("Send", &["Enter"]),
     ("Start a new line", &["Shift", "Enter"]),
     ("Stop the reply", &["Esc"]),
     ("Edit your last message, from the empty box", &["↑"]),
+    ("Pick an assistant, from the empty box", &["/"]),
     ("Go to the message box", &["Shift", "Esc"]),
     ("Start a chat", &["Ctrl", "Shift", "O"]),
-    ("Search the chats", &["Ctrl", "K"]),
+    (
+        "Search chats, workflows, models and screens",
+        &["Ctrl", "K"],
+    ),
     ("Undo what was just removed", &["Ctrl", "Z"]),
     ("Show these shortcuts", &["Ctrl", "/"]),
 ];

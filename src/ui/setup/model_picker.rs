@@ -14,6 +14,16 @@ use crate::ui::widgets::{Icon, Notice, Popover, is_enter};
 
 const TOKENS: Range = Range::Whole(1.0, 1e8);
 
+/// A context for a picker that shows a chat's own model.
+#[derive(Clone, Copy)]
+pub(crate) struct ModelOwner {
+    pub model: Memo<Option<Server>>,
+    /// Whether there is any other.
+    pub has_choice: Memo<bool>,
+    /// Makes that model the setup's, which is the one that the panel changes.
+    pub use_model: Callback<()>,
+}
+
 #[component]
 pub fn ModelPicker() -> impl IntoView {
     let way_in = || view! { <a class="button primary" href=PageRoute::Settings.href()>"Connect a server"</a> };
@@ -27,10 +37,16 @@ pub fn ModelPicker() -> impl IntoView {
 
 #[component]
 fn ModelButton() -> impl IntoView {
-    let model = Signal::derive(|| Model::label(&mine().model).to_owned());
+    let owner = use_context::<ModelOwner>();
+    let server = move || owner.and_then(|it| it.model.get()).unwrap_or_else(mine);
+    let model = Signal::derive(move || Model::label(&server().model).to_owned());
+    let panel = move || {
+        owner.inspect(|it| it.use_model.run(()));
+        draw_with(model_panel(), |draw| draw())
+    };
     view! {
         <Popover icon=Icon::Chip label=Signal::derive(move || format!("Model: {}", model.get())) text=model>
-            {draw_with(model_panel(), |draw| draw())}
+            {untrack(panel)}
         </Popover>
     }
     .into_any()

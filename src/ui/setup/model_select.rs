@@ -6,7 +6,7 @@ use web_sys::{Event, KeyboardEvent};
 use super::Setup;
 use crate::app::setup::{Server, servers};
 use crate::app::wording::counted;
-use crate::engine::fold::folded;
+use crate::engine::fold::has_words;
 use crate::ui::widgets::{chosen_index, focus, is_enter};
 
 /// A longer list gets a search box.
@@ -14,19 +14,21 @@ const SHORT_LIST: usize = 10;
 const MOST_HITS_SHOWN: usize = 50;
 
 #[derive(Clone, PartialEq)]
-struct ModelEntry {
-    server: String,
-    model: String,
+pub(crate) struct ModelEntry {
+    pub server: String,
+    pub model: String,
 }
 
 impl ModelEntry {
-    fn all(servers: Vec<Server>) -> Vec<Self> {
+    /// Of all connected servers. Reactive.
+    pub fn all() -> Vec<Self> {
         let of_server = |Server { name, models, .. }| {
             models.into_iter().map(move |model| Self {
                 server: name.clone(),
                 model: model.name,
             })
         };
+        let servers = servers::all(&Setup::get().files());
         servers.into_iter().flat_map(of_server).collect()
     }
 
@@ -39,13 +41,7 @@ impl ModelEntry {
         })
     }
 
-    fn has_all(&self, words: &str) -> bool {
-        let name = format!("{} {}", self.server, self.model);
-        let name = folded(&name);
-        words.split_whitespace().all(|word| name.contains(word))
-    }
-
-    fn pick(&self) {
+    pub fn pick(&self) {
         Setup::get().edit(|files| {
             if let Some(mut server) = servers::named(files, &self.server) {
                 server.pick_model(&self.model);
@@ -57,7 +53,7 @@ impl ModelEntry {
 
 #[component]
 pub(super) fn ModelSelect() -> impl IntoView {
-    let all = Memo::new(|_| ModelEntry::all(servers::all(&Setup::get().files())));
+    let all = Memo::new(|_| ModelEntry::all());
     let groups = move || {
         let in_use = ModelEntry::in_use();
         let option = |entry: &ModelEntry| {
@@ -96,8 +92,7 @@ fn ModelSearch(all: Memo<Vec<ModelEntry>>) -> impl IntoView {
     let is_searching = move || !query.read().trim().is_empty();
     let hits = Memo::new(move |_| {
         let (query, mut hits) = (query.get(), all.get());
-        let words = folded(&query);
-        hits.retain(|entry| entry.has_all(&words));
+        hits.retain(|it| has_words(&format!("{} {}", it.server, it.model), &query));
         hits
     });
     let pick = move |entry: &ModelEntry| {

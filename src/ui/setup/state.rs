@@ -9,6 +9,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::access::OriginAccess;
 use super::host::PageHost;
+use crate::app::chat::ChatModel;
 use crate::app::publish::follow_visitors_model;
 use crate::app::setup::{
     self, Change, Choice, Edits, HOME_USER, Listed, Server, StoredFile, WorkflowChoice, servers,
@@ -29,6 +30,8 @@ pub struct Setup {
     update_engine: StoredValue<fn(&Files)>,
     listed: Memo<Vec<Listed>>,
     my_server: Memo<Option<Server>>,
+    /// Fires when this tab changes the model or its samplers.
+    pub(crate) model_changed: Trigger,
     pub records: Records,
 }
 
@@ -68,6 +71,7 @@ impl Setup {
             update_engine: StoredValue::new(ignore_files),
             listed: Memo::new(move |_| setup::listed(&files.read())),
             my_server: Memo::new(move |_| servers::my_server(&files.read())),
+            model_changed: Trigger::new(),
             records,
         }
     }
@@ -116,6 +120,20 @@ impl Setup {
 
     /// Changes the files at once, and stores them behind that.
     pub fn edit(self, change: impl FnOnce(&mut Files)) {
+        let model = || self.my_server.read_untracked().as_ref().map(ChatModel::of);
+        let before = model();
+        self.apply(change);
+        if model() != before {
+            self.model_changed.notify();
+        }
+    }
+
+    /// Goes back to a model that a chat has. That is no change for any other chat to keep.
+    pub(crate) fn return_to(self, server: &Server) {
+        self.apply(|files| servers::choose(files, server));
+    }
+
+    fn apply(self, change: impl FnOnce(&mut Files)) {
         let changes = self.edits.write_value().edit(change);
         if !changes.is_empty() {
             self.publish();

@@ -123,7 +123,11 @@ pub fn ChangeForm(
         Subject::Output => refusal.get(),
         Subject::Templates => refusal.get().or_else(|| templates.get().err()),
     };
-    let run_on = move |_| match untrack(|| form.plan()) {
+    let plan = move || {
+        shown.open.use_model();
+        untrack(|| form.plan())
+    };
+    let run_on = move |_| match plan() {
         Ok(plan) => {
             focus(".inspector");
             let (typed, replies) = (form.all_typed(), shown.open.replies);

@@ -9,6 +9,7 @@ pub(crate) struct Glyph(&'static str);
 #[rustfmt::skip]
 impl Glyph {
     pub const BOOK: Self = Self("M10 5.5C8 4 5 3.8 2.5 4.5v11c2.5-.7 5.5-.5 7.5 1 2-1.5 5-1.7 7.5-1v-11C15 3.8 12 4 10 5.5zv11");
+    pub const COLUMNS: Self = Self("M3 4h14v12H3zM10 4v12");
     pub const GEAR: Self = Self("M8.5 2.5h3l.5 2.2 1.6.9 2.1-.7 1.5 2.6-1.6 1.6v1.8l1.6 1.6-1.5 2.6-2.1-.7-1.6.9-.5 2.2h-3L8 15.3l-1.6-.9-2.1.7-1.5-2.6 1.6-1.6V9.1L2.8 7.5l1.5-2.6 2.1.7L8 4.7zM8 10a2 2 0 1 0 4 0a2 2 0 1 0 -4 0");
     pub const GLOBE: Self = Self("M2.5 10a7.5 7.5 0 1 0 15 0a7.5 7.5 0 1 0 -15 0h15M10 2.5c-4 4-4 11 0 15c4-4 4-11 0-15");
     pub const QUESTION: Self = Self("M2.5 10a7.5 7.5 0 1 0 15 0a7.5 7.5 0 1 0 -15 0M7.8 8a2.2 2.2 0 1 1 3.2 2q-1 .5-1 1.3M10 13.8v.1");

@@ -97,7 +97,7 @@ impl Library {
     }
 
     /// Of a chat's pages among `keys`.
-    async fn stored_messages(
+    pub(super) async fn stored_messages(
         &self,
         chat: Id,
         keys: &BTreeSet<String>,

@@ -6,6 +6,7 @@
 mod archive;
 mod editing;
 mod entry;
+mod importing;
 mod key;
 mod pages;
 mod reading;
@@ -21,6 +22,7 @@ use futures::lock::Mutex;
 
 pub use archive::{Archive, Chat};
 use entry::Entry;
+pub(crate) use importing::Receipt;
 pub use pages::Page;
 pub use search::{Excerpt, Hit};
 pub use shelves::Shelves;
@@ -66,6 +68,14 @@ pub struct Problem {
     pub reason: Unreadable,
 }
 
+/// What decides a chat's place in the list.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    pub is_pinned: bool,
+    pub updated_at: i64,
+    pub chat: Id,
+}
+
 pub struct Library {
     shelves: Shelves,
     surroundings: Box<dyn Surroundings>,
@@ -109,12 +119,21 @@ impl Library {
 
     /// Pinned chats first, then the latest first.
     pub fn list(&self) -> Vec<Id> {
+        self.ranks().into_iter().map(|rank| rank.chat).collect()
+    }
+
+    /// In the order of [`Self::list`].
+    pub(crate) fn ranks(&self) -> Vec<Rank> {
         let state = self.state.borrow();
         let headers = state.chats.values().map(|entry| &entry.header);
         let listed = headers.filter(|header| header.deleted_at.is_none());
-        let mut ranks: Vec<_> = listed.map(|h| (h.pinned, h.updated_at, h.id)).collect();
+        let mut ranks = Vec::from_iter(listed.map(|header| Rank {
+            is_pinned: header.pinned,
+            updated_at: header.updated_at,
+            chat: header.id,
+        }));
         ranks.sort_unstable_by_key(|rank| Reverse(*rank));
-        ranks.into_iter().map(|(.., id)| id).collect()
+        ranks
     }
 
     pub fn header(&self, chat: Id) -> Option<Header> {

@@ -23,6 +23,24 @@ impl Record for Page {
 }
 
 impl Page {
+    pub(super) fn filled_with(messages: Vec<Message>) -> Vec<Self> {
+        let (mut pages, mut bytes) = (Vec::<Self>::new(), 0);
+        for message in messages {
+            let size = size(&message);
+            match pages.last_mut().filter(|_| bytes < PAGE_BYTES) {
+                Some(page) => {
+                    page.0.push(message);
+                    bytes += size;
+                }
+                None => {
+                    pages.push(Self(vec![message]));
+                    bytes = size;
+                }
+            }
+        }
+        pages
+    }
+
     /// Keeps the later copy of each message.
     pub fn merge(&mut self, copies: &[Message]) {
         for copy in copies {

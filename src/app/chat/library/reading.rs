@@ -158,7 +158,7 @@ impl Library {
         }
     }
 
-    fn take_in_header(&self, chat: Id, stored: Result<Header, Unreadable>) {
+    pub(super) fn take_in_header(&self, chat: Id, stored: Result<Header, Unreadable>) {
         let is_known = self.state.borrow().chats.contains_key(&chat);
         let stored = match stored {
             Ok(header) => Header { id: chat, ..header },

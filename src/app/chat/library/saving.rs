@@ -1,5 +1,7 @@
 //! Writing what is unsaved, and removing what was deleted. The caller keeps other tabs out.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use futures::FutureExt;
 use xxhash_rust::xxh64::xxh64;
 
@@ -14,6 +16,9 @@ use crate::app::storage::shelf::{StorageError, Write};
 
 type Result<T = ()> = std::result::Result<T, StorageError>;
 
+/// The headers of more chats than this are written together.
+const FEW_CHATS: usize = 20;
+
 impl Library {
     pub fn has_unsaved(&self) -> bool {
         !self.unsaved_chats().is_empty() || !self.unsaved_drafts().is_empty()
@@ -23,6 +28,11 @@ impl Library {
     pub async fn save(&self) {
         let _busy = self.busy.lock().await;
         let mut failure = None;
+        let unsaved = self.unsaved_chats();
+        if unsaved.len() > FEW_CHATS {
+            // What it cannot write is tried again below, and reported there.
+            _ = self.save_overflow_headers(&unsaved).await;
+        }
         for chat in self.unsaved_chats() {
             failure = self.save_header(chat).await.err().or(failure);
             failure = self.save_messages(chat).await.err().or(failure);
@@ -72,12 +82,17 @@ impl Library {
 
     /// The discussions of this chat that no other chat has, or may have.
     pub fn unshared_discussions(&self, header: &Header) -> Vec<String> {
+        self.discussions_only_of(header, &BTreeSet::from([header.id]))
+    }
+
+    /// The same for one of several `chats` that go together.
+    pub(crate) fn discussions_only_of(&self, header: &Header, chats: &BTreeSet<Id>) -> Vec<String> {
         let state = self.state.borrow();
         let is_header =
             |key: &String| matches!(Key::parse(key), Some(Key::Header(id)) if id != header.id);
         let is_shared = |id: &str| {
             let mut others = state.chats.values().map(|entry| &entry.header);
-            others.any(|other| other.id != header.id && other.has_discussion(id))
+            others.any(|other| other.has_discussion(id) && !chats.contains(&other.id))
                 || (id != header.id.to_string() && state.problems.keys().any(is_header))
         };
         let unshared = header.discussions().filter(|id| !is_shared(id));
@@ -86,12 +101,19 @@ impl Library {
 
     /// Removes a chat's records permanently. The header is removed last, so that an interrupted purge is retried.
     pub async fn purge(&self, chat: Id) -> Result {
+        self.purge_all(&BTreeSet::from([chat])).await
+    }
+
+    pub(crate) async fn purge_all(&self, chats: &BTreeSet<Id>) -> Result {
         let _busy = self.busy.lock().await;
-        for prefix in [key::pages_of(chat), Key::Header(chat).to_string()] {
-            let keys = self.shelves.list(&prefix).await?.into_keys();
-            self.shelves.remove(keys.collect()).await?;
+        let is_theirs = |key: &String| key::chat_of(key).is_some_and(|it| chats.contains(&it));
+        for prefix in [key::PAGES, key::READ_AT_START] {
+            let keys = self.shelves.keys(prefix).await?.into_iter();
+            self.shelves
+                .remove(keys.filter(is_theirs).collect())
+                .await?;
         }
-        self.forget(chat);
+        chats.iter().for_each(|chat| self.forget(*chat));
         Ok(())
     }
 
@@ -136,6 +158,33 @@ impl Library {
                 self.put(&key, &header.encode(), place).await?;
             }
             self.with_entry(chat, |entry| entry.stored = Some(header));
+        }
+        Ok(())
+    }
+
+    /// A transaction for each would take many seconds for thousands of chats.
+    async fn save_overflow_headers(&self, chats: &[Id]) -> Result {
+        let local = BTreeSet::from_iter(self.shelves.local.keys(key::READ_AT_START).await?);
+        let stored = BTreeMap::from_iter(self.shelves.overflow.list(key::READ_AT_START).await?);
+        let mut headers = Vec::new();
+        for chat in chats {
+            let key = Key::Header(*chat).to_string();
+            if let Some(text) = stored.get(&key).filter(|_| !local.contains(&key)) {
+                self.take_in(&key, Some(text));
+                let is_readable = !self.state.borrow().problems.contains_key(&key);
+                headers.extend(
+                    self.with_entry(*chat, |it| it.header.clone())
+                        .filter(|_| is_readable),
+                );
+            }
+        }
+        let write = |header: &Header| (Key::Header(header.id).to_string(), Some(header.encode()));
+        self.shelves
+            .overflow
+            .write(headers.iter().map(write).collect())
+            .await?;
+        for header in headers {
+            self.with_entry(header.id, |entry| entry.stored = Some(header));
         }
         Ok(())
     }

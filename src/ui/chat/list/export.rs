@@ -1,10 +1,11 @@
-//! Downloads one chat, with its secrets hidden.
+//! Downloads chats, with their secrets hidden.
 
 use leptos::task::spawn_local;
 
 use crate::app::chat::transcript;
 use crate::app::storage::Id;
 use crate::app::storage::record::Record;
+use crate::app::wording::counted;
 use crate::ui::library::Chats;
 use crate::ui::parts::{act_with, part};
 use crate::ui::secrets::{download_masked, masked};
@@ -16,28 +17,45 @@ pub enum ExportFormat {
     Json,
 }
 
-part!(talk, exporter: fn(Chats, Id, ExportFormat) = |chats, chat, format| spawn_local(download(chats, chat, format)));
+part!(talk, exporter: fn(Chats, Vec<Id>, ExportFormat) = |library, chats, format| spawn_local(download(library, chats, format)));
 
-pub fn export(chats: Chats, chat: Id, format: ExportFormat) {
-    act_with(exporter(), move |export| export(chats, chat, format));
+/// As JSON they are one file.
+pub fn export(library: Chats, chats: Vec<Id>, format: ExportFormat) {
+    act_with(exporter(), move |export| export(library, chats, format));
 }
 
-async fn download(chats: Chats, chat: Id, format: ExportFormat) {
-    chats.open(chat).await;
-    let header = chats.keeper().library().header(chat).unwrap_or_default();
-    // A secret is not found once the title is escaped or made into a file's name.
-    let header = masked(&header).unwrap_or(header);
-    let stem = transcript::file_stem(&header);
+async fn download(library: Chats, chats: Vec<Id>, format: ExportFormat) {
+    let header_of = |chat: Id| {
+        let header = library.keeper().library().header(chat).unwrap_or_default();
+        // A secret is not found once the title is escaped or made into a file's name.
+        masked(&header).unwrap_or(header)
+    };
     match format {
         ExportFormat::Markdown => {
-            let write = |tree: &_| transcript::markdown(&header, tree);
-            if let Some(text) = chats.keeper().library().with_tree(chat, write) {
-                download_masked(&(stem + ".md"), "text/markdown", &text);
+            for chat in chats {
+                library.open(chat).await;
+                let header = header_of(chat);
+                let write = |tree: &_| transcript::markdown(&header, tree);
+                if let Some(text) = library.keeper().library().with_tree(chat, write) {
+                    download_masked(
+                        &(transcript::file_stem(&header) + ".md"),
+                        "text/markdown",
+                        &text,
+                    );
+                }
             }
         }
-        ExportFormat::Json => match chats.export(chat).await {
-            Ok(backup) => download_masked(&(stem + ".json"), "application/json", &backup.encode()),
-            Err(error) => toast(format!("The chat was not exported, since {error}.")),
-        },
+        ExportFormat::Json => {
+            let stem = match chats[..] {
+                [only] => transcript::file_stem(&header_of(only)),
+                _ => counted(chats.len(), "chat"),
+            };
+            match library.export(&chats).await {
+                Ok(backup) => {
+                    download_masked(&(stem + ".json"), "application/json", &backup.encode())
+                }
+                Err(error) => toast(format!("Nothing was exported, since {error}.")),
+            }
+        }
     }
 }

@@ -1,8 +1,12 @@
-//! The list of chats in the sidebar, and its search.
+//! The list of chats in the sidebar, and its search. A first visit has no chats, so the rows load on first use.
 
+mod commands;
 mod export;
+mod folders;
 mod rename;
 mod row;
+mod rows;
+mod selection;
 
 use std::time::Duration;
 
@@ -12,11 +16,11 @@ use leptos::task::spawn_local;
 use web_sys::Element;
 
 use crate::app::chat::library::Hit;
-use crate::app::storage::Id;
 use crate::browser::clock::sleep;
 use crate::ui::library::Chats;
+use crate::ui::parts::{draw_with, part};
+use crate::ui::site;
 use crate::ui::widgets::{Icon, focus, is_composing, is_enter};
-use row::ChatRow;
 
 /// Rows are drawn this many at a time, as the list is scrolled.
 const BATCH: usize = 100;
@@ -26,38 +30,35 @@ const TYPING_PAUSE: Duration = Duration::from_millis(120);
 /// `None` while there is no search.
 pub type Hits = RwSignal<Option<Vec<Hit>>>;
 
+part!(list, rows_view: fn(Hits, RwSignal<usize>) -> AnyView = rows::view);
+part!(controls, commands_view: fn(RwSignal<String>) -> AnyView = commands::view);
+
 #[component]
 pub fn ChatList() -> impl IntoView {
     let chats = Chats::expect();
     let (query, hits) = (RwSignal::new(String::new()), Hits::new(None));
     let limit = RwSignal::new(BATCH);
     search_while_typing(chats, query, hits);
-    let listed = Memo::new(move |_| match &*hits.read() {
-        Some(hits) => hits.iter().map(|hit| hit.chat).collect(),
-        None => chats.list(),
-    });
-    let drawn = move || -> Vec<Id> { listed.read().iter().take(limit.get()).copied().collect() };
-    let has_more = move || listed.read().len() > limit.get();
-    let draw_more = move || *limit.write() += BATCH;
+    let has_chats = Memo::new(move |_| !chats.list().is_empty());
+    let has_commands = Memo::new(move |_| !query.read().trim().is_empty() && !site::is_chat_only());
     let on_scroll = move |event: ev::Event| {
         let list: Element = event_target(&event);
-        let below = list.scroll_height() - list.scroll_top() - list.client_height();
-        if below < NEAR_END_PX && has_more() {
-            draw_more();
+        if list.scroll_height() - list.scroll_top() - list.client_height() < NEAR_END_PX {
+            *limit.write() += BATCH;
         }
     };
     let on_key = move |event: ev::KeyboardEvent| {
         if is_enter(&event) || (event.key() == "ArrowDown" && !is_composing(&event)) {
             event.prevent_default();
-            focus(".chat-list a");
+            focus(".chat-command, .chat-list a");
         } else if event.key() == "Escape" && !is_composing(&event) && !query.read().is_empty() {
             event.prevent_default();
             query.set(String::new());
         }
     };
-    let remark = move || match (listed.read().len(), hits.read().is_some()) {
-        (0, true) => "No chat has these words.",
-        (0, false) if chats.is_loaded() => "Your chats will be listed here.",
+    let remark = move || match hits.read().as_ref().map(Vec::is_empty) {
+        Some(true) => "No chat has these words.",
+        None if !has_chats.get() && chats.is_loaded() => "Your chats will be listed here.",
         _ => "",
     };
     view! {
@@ -72,11 +73,9 @@ pub fn ChatList() -> impl IntoView {
                 on:keydown=on_key
             />
         </label>
+        {move || has_commands.get().then(|| draw_with(commands_view(), move |draw| draw(query)))}
         <nav class="chat-list" aria-label="Chats" on:scroll=on_scroll>
-            <For each=drawn key=|chat| *chat children=move |chat| view! { <ChatRow chat hits /> } />
-            <button class="quiet small" hidden=move || !has_more() on:click=move |_| draw_more()>
-                "Show older"
-            </button>
+            {move || has_chats.get().then(|| draw_with(rows_view(), move |draw| draw(hits, limit)))}
             <p class="hint" aria-live="polite">{remark}</p>
         </nav>
     }

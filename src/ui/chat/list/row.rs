@@ -2,19 +2,19 @@
 
 use leptos::prelude::*;
 
-use super::Hits;
 use super::export::{ExportFormat, export};
 use super::rename::{title_box, typed_title};
+use super::rows::List;
 use crate::app::chat::library::Excerpt;
 use crate::app::markdown::direction;
 use crate::app::storage::Id;
+use crate::app::wording::counted;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::route::PageRoute;
 use crate::ui::widgets::{Icon, Menu, MenuItem, focus, toast_with_undo};
 
-#[component]
-pub fn ChatRow(chat: Id, hits: Hits) -> impl IntoView {
-    let open = OpenChat::expect();
+pub(super) fn chat_row(list: List, chat: Id) -> AnyView {
+    let (open, hits) = (OpenChat::expect(), list.hits);
     let chats = open.chats;
     let renaming = RwSignal::new(false);
     let title = move || chats.header(chat).map(|it| it.label().to_owned());
@@ -53,13 +53,16 @@ pub fn ChatRow(chat: Id, hits: Hits) -> impl IntoView {
         vec![
             view! { <MenuItem icon=Icon::Edit label="Rename" on_click=move || renaming.set(true) /> }.into_any(),
             item(Icon::Pin, pin, false, toggle_pin),
-            item(Icon::File, "Export as Markdown", false, |open, chat| export(open.chats, chat, ExportFormat::Markdown)),
-            item(Icon::Download, "Export as JSON", false, |open, chat| export(open.chats, chat, ExportFormat::Json)),
-            item(Icon::Trash, "Delete", true, delete),
+            view! { <MenuItem icon=Icon::Folder label="Move to a folder" on_click=move || list.moving.set(Some(vec![chat])) /> }.into_any(),
+            view! { <MenuItem icon=Icon::Check label="Select" on_click=move || list.selection.set(&[chat], true) /> }.into_any(),
+            item(Icon::File, "Export as Markdown", false, |open, chat| export(open.chats, vec![chat], ExportFormat::Markdown)),
+            item(Icon::Download, "Export as JSON", false, |open, chat| export(open.chats, vec![chat], ExportFormat::Json)),
+            item(Icon::Trash, "Delete", true, |open, chat| delete(open, vec![chat])),
         ]
     };
     view! {
         <div class="chat-row">
+            {list.selection.checkbox(Signal::derive(move || title().unwrap_or_default()), Signal::stored(vec![chat]))}
             <a
                 class="truncate"
                 dir=move || direction::of_text(&title().unwrap_or_default())
@@ -99,20 +102,24 @@ fn toggle_pin(open: OpenChat, chat: Id) {
     open.chats.edit(chat, |header| header.pinned ^= true);
 }
 
-fn delete(open: OpenChat, chat: Id) {
-    let header = open.chats.header(chat).unwrap_or_default();
-    let was_open = open.id() == Some(chat);
-    open.replies.stop(chat);
-    open.chats.keeper().delete(chat);
-    if was_open {
+pub(super) fn delete(open: OpenChat, chats: Vec<Id>) {
+    let what = match chats[..] {
+        [only] => format!("“{}”", open.chats.header(only).unwrap_or_default().label()),
+        _ => counted(chats.len(), "chat"),
+    };
+    let was_open = open.id().filter(|chat| chats.contains(chat));
+    chats.iter().for_each(|chat| open.replies.stop(*chat));
+    open.chats.keeper().delete_all(&chats);
+    if was_open.is_some() {
         PageRoute::Chat(None).replace();
     }
-    toast_with_undo(format!("Deleted “{}”", header.label()), move || {
-        open.chats.edit(chat, |header| header.deleted_at = None);
-        if was_open && PageRoute::current() == PageRoute::Chat(None) {
-            route_of(chat).replace();
-        } else {
-            request_animation_frame(move || focus_row(chat));
+    toast_with_undo(format!("Deleted {what}"), move || {
+        for chat in &chats {
+            open.chats.edit(*chat, |header| header.deleted_at = None);
+        }
+        match was_open.filter(|_| PageRoute::current() == PageRoute::Chat(None)) {
+            Some(chat) => route_of(chat).replace(),
+            None => request_animation_frame(move || chats.into_iter().take(1).for_each(focus_row)),
         }
     });
 }

@@ -1,14 +1,21 @@
-//! Downloading a backup, and restoring one.
+//! Downloading a backup, and restoring one or importing another app's chats.
 
+mod import;
+mod import_report;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::File;
 
 use super::library::{Chats, drafts};
 use crate::app::backup::{Backup, Records};
+use crate::app::storage::file_kind::{is_exported_chats, is_zip};
 use crate::app::wording::counted;
 use crate::browser::clock;
 use crate::browser::storage::{Keyless, Restored, Table, Unsaved};
+use crate::ui::parts::part;
 use crate::ui::secrets::{self, left_out_notice};
 use crate::ui::setup::Setup;
 use crate::ui::storage::records;
@@ -17,6 +24,9 @@ use crate::ui::widgets::{
     Alert, Download, Icon, Notice, Section, picked_files, read_bytes, read_head, text_with_button,
     toast, toast_with_undo,
 };
+use import::Picked;
+
+part!(imports, importer: fn(Chats, Vec<Picked>) -> LocalBoxFuture<'static, ()> = |chats, picked| import::run(chats, picked).boxed_local());
 
 /// A list names this many, and counts the rest.
 const MOST_NAMED: usize = 8;
@@ -55,14 +65,14 @@ pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
         busy.set(true);
         outcomes.set(vec![BackupOutcome::Done("Restoring…".to_owned())]);
         spawn_local(async move {
-            let mut all = Vec::new();
-            for file in files {
-                match restore(chats, &file).await {
-                    Ok(restored) => all.extend(report(&file.name(), restored)),
-                    Err(error) => all.push(BackupOutcome::Failed(error)),
+            let (all, exports) = restore_backups(chats, files).await;
+            finish(all);
+            if !exports.is_empty() {
+                match importer().await {
+                    Ok(import) => import(chats, exports).await,
+                    Err(cause) => toast(cause.to_string()),
                 }
             }
-            finish(all);
             on_restored.try_run(());
         });
     };
@@ -79,9 +89,11 @@ pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
                 </label>
                 <label class="button file-button">
                     {Icon::Upload.view()} "Restore from a file"
-                    <input type="file" multiple accept=".json" disabled=busy on:change=pick />
+                    <input type="file" multiple disabled=move || busy.get() || import_report::is_running() on:change=pick />
                 </label>
             </div>
+            <p class="hint">"It also takes the exports of ChatGPT, Claude, Open WebUI, llama.cpp's page and SillyTavern: the zip, or the files in it."</p>
+            {import_report::view(chats)}
             {move || outcomes.get().into_iter().map(draw).collect::<Vec<_>>()}
         </Section>
     }
@@ -131,9 +143,35 @@ fn unsaved(table: Table) -> Unsaved {
     unsaved
 }
 
+/// Gives back the files of other apps' exports. Beside those, a file that is no backup is no error.
+async fn restore_backups(chats: Chats, files: Vec<File>) -> (Vec<BackupOutcome>, Vec<Picked>) {
+    let (mut outcomes, mut exports, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for file in files {
+        let checked = |head: Vec<u8>| (Backup::check_start(&file.name(), &head), head);
+        match read_head(&file).await.map(checked) {
+            Err(unread) => outcomes.push(BackupOutcome::Failed(unread)),
+            Ok((Ok(()), _)) => match restore(chats, &file).await {
+                Ok(restored) => outcomes.extend(report(&file.name(), restored)),
+                Err(error) => outcomes.push(BackupOutcome::Failed(error)),
+            },
+            Ok((_, head)) if is_zip(&head) => exports.push(Picked::Zip(file)),
+            Ok((_, head)) if is_exported_chats(&head) => exports.push(Picked::Chats(file)),
+            Ok((Err(refusal), _)) => others.push((file, refusal)),
+        }
+    }
+    match exports.is_empty() {
+        true => outcomes.extend(
+            others
+                .into_iter()
+                .map(|(_, why)| BackupOutcome::Failed(why)),
+        ),
+        false => exports.extend(others.into_iter().map(|(file, _)| Picked::Other(file))),
+    }
+    (outcomes, exports)
+}
+
 async fn restore(chats: Chats, file: &File) -> Result<Restored, String> {
     let name = file.name();
-    Backup::check_start(&name, &read_head(file).await?)?;
     let backup = Backup::read(&name, &read_bytes(file).await?)?;
     let restored = chats.keeper().restore(backup, &typed_keys()).await;
     restored.map_err(|error| {

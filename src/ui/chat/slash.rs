@@ -1,0 +1,91 @@
+//! A message that is only `/` and a name offers the workflows and assistants of that name.
+
+use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::KeyboardEvent;
+
+use crate::app::setup::Choice;
+use crate::engine::fold::has_words;
+use crate::ui::open_chat::OpenChat;
+use crate::ui::setup::Setup;
+use crate::ui::widgets::{event_within, is_composing, is_enter};
+
+const BOX: &str = ".composer textarea";
+
+/// `clear` empties the message box.
+pub(super) fn menu(text: Memo<String>, clear: Callback<()>) -> AnyView {
+    let (open, is_dismissed, at) = (OpenChat::expect(), RwSignal::new(false), RwSignal::new(0));
+    let found = Memo::new(move |_| {
+        let (text, mut all) = (text.read(), Setup::get().choices());
+        let name = text
+            .strip_prefix('/')
+            .filter(|it| !it.contains('\n') && !is_dismissed.get());
+        all.retain(|choice| name.is_some_and(|name| has_words(&choice.label, name)));
+        all.sort_by_key(Choice::is_sample);
+        all
+    });
+    Effect::new(move || found.with(|_| at.set(0)));
+    let pick = move |choice: &Choice| {
+        open.choose_workflow(choice.workflow.clone());
+        clear.run(());
+    };
+    let on_key = move |event: &KeyboardEvent| {
+        let found = found.get_untracked();
+        let (now, count) = (at.get_untracked(), found.len());
+        match &*event.key() {
+            _ if count == 0 || is_composing(event) || !event_within(event, BOX) => return,
+            "ArrowDown" => at.set((now + 1) % count),
+            "ArrowUp" => at.set((now + count - 1) % count),
+            "Escape" => is_dismissed.set(true),
+            _ if is_enter(event) => found.get(now).into_iter().for_each(pick),
+            _ => return,
+        }
+        event.prevent_default();
+        event.stop_propagation();
+    };
+    // Before the box's own handler, which would send the text.
+    let options = EventListenerOptions {
+        phase: EventListenerPhase::Capture,
+        passive: false,
+    };
+    let listener = EventListener::new_with_options(&document(), "keydown", options, move |event| {
+        event.dyn_ref().into_iter().for_each(on_key);
+    });
+    StoredValue::new_local(listener);
+    Effect::new(move || {
+        if let Some(option) = document().get_element_by_id(&format!("slash-{}", at.get())) {
+            option.scroll_into_view_with_bool(false);
+        }
+    });
+    let option = move |(index, choice): (usize, Choice)| {
+        let (label, about) = (
+            choice.label.clone(),
+            Setup::get().description(&choice.workflow),
+        );
+        view! {
+            <div
+                id=format!("slash-{index}")
+                role="option"
+                aria-selected=move || (at.get() == index).to_string()
+                on:mousedown=|event| event.prevent_default()
+                on:click=move |_| pick(&choice)
+            >
+                <strong class="truncate" dir="auto">{label}</strong> " " <span class="hint truncate" dir="auto">{about}</span>
+            </div>
+        }
+    };
+    let chosen = move || {
+        found
+            .read()
+            .get(at.get())
+            .map(|it| format!("Enter picks {}", it.label))
+    };
+    view! {
+        <div class="slash-menu" role="listbox" tabindex="0" aria-label="Assistants and workflows" hidden=move || found.read().is_empty()>
+            {move || found.get().into_iter().enumerate().map(option).collect_view()}
+        </div>
+        <span class="visually-hidden" aria-live="polite">{chosen}</span>
+    }
+    .into_any()
+}

@@ -2,21 +2,20 @@
 //   scripts/bench backup [--megabytes 300] [--wrong-megabytes 1000]
 // Half of the data is images and half is messages. Memory is the rise in what all of Chromium's processes hold, on Linux.
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { launch } from '../browser/support/chromium.mjs';
+import { memoryRise } from '../browser/support/memory.mjs';
 import { button, link } from '../browser/support/page.mjs';
 import { serveSite } from '../browser/support/servers.mjs';
 
 const TARGET = 3;
-const SAMPLE_MS = 50;
 
 const text = (value) => ({ type: 'string', default: value });
 const { values } = parseArgs({ options: { megabytes: text('300'), 'wrong-megabytes': text('1000') } });
 const [site, browser] = await Promise.all([serveSite(), launch()]);
-const devtools = await browser.newBrowserCDPSession();
 const context = await browser.newContext({ serviceWorkers: 'block' });
 context.setDefaultTimeout(600_000);
 
@@ -49,22 +48,9 @@ const fill = (page, chats) =>
 
 /** Runs `work`, which returns a file's path. */
 async function measure(work) {
-  const { processInfo } = await devtools.send('SystemInfo.getProcessInfo');
-  const bytesOf = ({ id }) => {
-    try {
-      return readFileSync(`/proc/${id}/statm`, 'utf8').split(' ')[1] * 4096;
-    } catch {
-      return 0;
-    }
-  };
-  const held = () => processInfo.reduce((sum, process) => sum + bytesOf(process), 0);
-  const before = held();
-  let peak = before;
-  const sampler = setInterval(() => (peak = Math.max(peak, held())), SAMPLE_MS);
-  const { size } = statSync(await work());
-  clearInterval(sampler);
-  const rise = Math.max(peak, held()) - before;
-  return { file: `${Math.round(size / 1e6)} MB`, memory: `${Math.round(rise / 1e6)} MB`, ratio: +(rise / size).toFixed(2) };
+  let size;
+  const rise = await memoryRise(browser, async () => ({ size } = statSync(await work())));
+  return { file: `${Math.round(size / 1e6)} MB`, memory: `${rise} MB`, ratio: +((rise * 1e6) / size).toFixed(2) };
 }
 
 const filled = await openSettings();
@@ -73,7 +59,7 @@ await filled.close();
 
 const folder = mkdtempSync(join(tmpdir(), 'tabloom-'));
 const wrong = join(folder, 'wrong.json');
-writeFileSync(wrong, '[{"title": "Tides", "mapping": {');
+writeFileSync(wrong, '[{"endpointName": "Mine", "prompt": "');
 truncateSync(wrong, values['wrong-megabytes'] * 1e6);
 
 const page = await openSettings();

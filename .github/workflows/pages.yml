@@ -1,9 +1,10 @@
-# Publishes the site on GitHub Pages, and attaches it to each release. See docs/publishing.md.
+# Tests each change. Then publishes the site on GitHub Pages, and attaches it to each release. See docs/publishing.md.
 name: Pages
 
 on:
   push:
     branches: [main]
+  pull_request:
   release:
     types: [published]
   workflow_dispatch:
@@ -14,6 +15,7 @@ permissions:
 jobs:
   build:
     runs-on: ubuntu-latest
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
@@ -28,12 +30,12 @@ jobs:
             target
           key: site-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'scripts/lib/tools.sh') }}
           restore-keys: site-${{ runner.os }}-
-      - name: Build the site
-        run: scripts/build
+      - name: Build and test the site
+        run: scripts/test
       - name: Add the project's own setup, if it has one
         if: hashFiles('tabloom-setup.zip') != ''
         run: cp tabloom-setup.zip dist/
-      - if: github.event_name != 'release'
+      - if: github.event_name != 'release' && github.event_name != 'pull_request'
         uses: actions/upload-pages-artifact@v5
         with:
           path: dist
@@ -45,7 +47,7 @@ jobs:
 
   deploy:
     # By default, the github-pages environment refuses a deployment from a tag.
-    if: github.event_name != 'release'
+    if: github.event_name != 'release' && github.event_name != 'pull_request'
     needs: build
     runs-on: ubuntu-latest
     concurrency: pages

@@ -3,7 +3,7 @@
 use futures::stream::{self, LocalBoxStream, StreamExt};
 use serde_json::{Value, json};
 
-use crate::browser::in_tab::generate::complete;
+use crate::browser::in_tab::generate::{InTabModel, complete};
 use crate::engine::host::{HostError, HttpRequest, HttpResponse};
 use crate::engine::openai::json_response;
 
@@ -13,7 +13,7 @@ pub async fn send(request: HttpRequest) -> HttpResponse {
     let body = request.body.unwrap_or_default();
     let call: Value = serde_json::from_str(&body).unwrap_or_default();
     let name = call["model"].as_str().unwrap_or_default().to_owned();
-    let mut chunks = complete(&request.url, name, body);
+    let mut chunks = complete(InTabModel::default(), &request.url, name, body);
     let no_answer = || Err(HostError("The model in this tab gave no answer.".into()));
     let first = match chunks.next().await.unwrap_or_else(no_answer) {
         Ok(first) => first,

@@ -1,9 +1,15 @@
 // Runs a GGUF model with wllama, from files of this site.
-import { type CacheManager, type ChatCompletionParams, LogLevel, Wllama, WllamaRuntimeError } from '@wllama/wllama';
+import { type CacheManager, type ChatCompletionChunk, type ChatCompletionParams, LogLevel, Wllama, WllamaRuntimeError } from '@wllama/wllama';
 import { keepOffline } from '../site/keep';
 
 /** The worker notices a cancelled call between two batches of the prompt. */
 const BATCH_TOKENS = 64;
+
+/** Larger machines count hyperthreads and slow cores, for which the other threads would wait. Without shared memory wllama uses one. */
+const THREADS = Math.max(Math.min(navigator.hardwareConcurrency, 4), Math.floor(navigator.hardwareConcurrency / 2));
+
+/** Once the GPU has failed, models run on the CPU until a reload. */
+let avoidsGpu = false;
 
 const asset = (name: string) => new URL(`wllama/${name}`, import.meta.url).href;
 const ignore = () => {};
@@ -17,6 +23,23 @@ function complain(line: unknown): void {
 
 /** Aborting `unload` ends the worker, during the load or after it. */
 export async function load(file: Blob, context: number, unload: AbortSignal): Promise<Model> {
+  if (avoidsGpu || !(await hasGpu())) return start(file, context, unload, false);
+  try {
+    return await start(file, context, unload, true);
+  } catch {
+    unload.throwIfAborted();
+    const model = await start(file, context, unload, false);
+    avoidsGpu = true;
+    return model;
+  }
+}
+
+async function hasGpu(): Promise<boolean> {
+  const { gpu } = navigator as { gpu?: { requestAdapter(): Promise<unknown> } };
+  return Boolean(await gpu?.requestAdapter().catch(() => null));
+}
+
+async function start(file: Blob, context: number, unload: AbortSignal, usesGpu: boolean): Promise<Model> {
   const wllama = new Wllama(
     { default: asset('wllama.wasm') },
     {
@@ -30,13 +53,13 @@ export async function load(file: Blob, context: number, unload: AbortSignal): Pr
   unload.addEventListener('abort', () => void wllama.exit());
   complaints = [];
   try {
-    await wllama.loadModel([file], { n_ctx: context, n_batch: BATCH_TOKENS, n_parallel: 1, log_level: LogLevel.WARN });
+    await wllama.loadModel([file], { n_ctx: context, n_batch: BATCH_TOKENS, n_parallel: 1, n_threads: THREADS, n_gpu_layers: usesGpu ? undefined : 0, log_level: LogLevel.WARN });
     unload.throwIfAborted();
     // wllama resolves also when llama.cpp refused the file.
     if (!wllama.getLoadedContextInfo().n_ctx) throw new Error(/error loading model: (.*)/.exec(complaints.join('\n'))?.[1] ?? 'it cannot be read');
     const { wasmPath, compat } = wllama.getWorkerResources();
     void keepOffline(wasmPath, ...(compat ? [asset('compat/wllama.js')] : []));
-    return new Model(wllama);
+    return new Model(wllama, usesGpu);
   } catch (error) {
     await wllama.exit();
     throw error;
@@ -46,23 +69,31 @@ export async function load(file: Blob, context: number, unload: AbortSignal): Pr
 class Model {
   crashed = false;
 
-  constructor(private readonly wllama: Wllama) {}
+  constructor(
+    private readonly wllama: Wllama,
+    private readonly usesGpu: boolean,
+  ) {}
 
   get context(): number {
     const { n_ctx, n_ctx_train } = this.wllama.getLoadedContextInfo();
     return Math.min(n_ctx, n_ctx_train || n_ctx);
   }
 
-  /** `body` is an OpenAI chat request. `emit` gets each chunk, or the whole reply, as JSON. */
-  async complete(body: string, emit: (json: string) => void, abortSignal: AbortSignal): Promise<void> {
+  /** `body` is an OpenAI chat request. `emit` gets each chunk, or the whole reply, as JSON. `progress` gets the percentage of the prompt that is read. */
+  async complete(body: string, emit: (json: string) => void, abortSignal: AbortSignal, progress: (percent?: number) => void): Promise<void> {
     const { stream, ...request } = { ...(JSON.parse(body) as ChatCompletionParams & { stream?: boolean }), abortSignal };
-    const onData = (data: unknown) => emit(JSON.stringify(data));
+    const onData = (chunk: ChatCompletionChunk) => {
+      const read = chunk.prompt_progress;
+      progress(read && Math.floor((100 * (read.processed - read.cache)) / Math.max(1, read.total - read.cache)));
+      if (!read) emit(JSON.stringify(chunk));
+    };
     complaints = [];
     try {
-      if (stream) await this.wllama.createChatCompletion({ ...request, stream, onData });
-      else onData(await this.wllama.createChatCompletion({ ...request, stream: false }));
+      if (stream) await this.wllama.createChatCompletion({ ...request, stream, onData, return_progress: true });
+      else emit(JSON.stringify(await this.wllama.createChatCompletion({ ...request, stream: false })));
     } catch (error) {
       this.crashed = error instanceof WllamaRuntimeError;
+      avoidsGpu ||= this.crashed && this.usesGpu;
       throw this.crashed && complaints.length > 0 ? new Error(complaints.at(-1)) : error;
     }
   }

@@ -1,5 +1,5 @@
 // The service worker, sw.js. It answers only for this site's own files, never for a model's server.
-import type { WorkerMessage } from '../site/files';
+import { PAGE, type WorkerMessage } from '../site/files';
 import { dropOtherVersions, files, folder, get, install } from './store';
 
 declare const self: ServiceWorkerGlobalScope;
@@ -20,8 +20,15 @@ self.addEventListener('fetch', (event) => {
   if (event.request.method !== 'GET') return;
   const file = files.get(addressAskedFor(event.request));
   // Once the host has a newer version, an uncached file is best fetched from that version.
-  if (file) event.respondWith(get(file).catch(() => fetch(event.request)));
+  if (file) event.respondWith(get(file).then(file.path === PAGE ? isolated : undefined, () => fetch(event.request)));
 });
+
+/** In Chrome this gives the page shared memory, and so the model in the tab its threads, on any host. Other browsers ignore it. */
+function isolated(page: Response): Response {
+  const headers = new Headers(page.headers);
+  headers.set('Document-Isolation-Policy', 'isolate-and-credentialless');
+  return new Response(page.body, { status: page.status, headers });
+}
 
 /** A query keeps a request from matching, except one for the page itself. */
 function addressAskedFor(request: Request): string {

@@ -78,7 +78,7 @@ pub(crate) fn grouped<'a>(
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{DateTime, Group, Id, Rank};
 
     #[test]
     fn a_chat_is_grouped_by_its_local_day_unless_it_is_pinned_or_filed() {

@@ -10,20 +10,41 @@ use crate::browser::http::AbortOnDrop;
 use crate::engine::host::HostError;
 use crate::engine::llm::{LocalModel, ModelOutput, Request};
 
-pub(crate) struct InTabModel;
+#[derive(Clone, Copy)]
+pub(crate) struct InTabModel {
+    /// The context size that the user has set for the model of this name.
+    pub context_of: fn(&str) -> Option<usize>,
+    /// Gets the percentage of a prompt that has been read, and then None.
+    pub on_progress: fn(Option<u32>),
+}
+
+impl Default for InTabModel {
+    fn default() -> Self {
+        Self {
+            context_of: |_| None,
+            on_progress: |_| {},
+        }
+    }
+}
 
 impl LocalModel for InTabModel {
     fn generate(
         &self,
         request: &Request,
     ) -> LocalBoxStream<'static, Result<ModelOutput, HostError>> {
-        let chunks = complete(&request.url, request.model.clone(), request.body.clone());
+        let chunks = complete(
+            *self,
+            &request.url,
+            request.model.clone(),
+            request.body.clone(),
+        );
         chunks.map_ok(ModelOutput::Json).boxed_local()
     }
 }
 
 /// wllama takes and gives the JSON of OpenAI's chat route. Dropping the stream stops the model.
 pub(crate) fn complete(
+    page: InTabModel,
     url: &str,
     name: String,
     body: String,
@@ -38,7 +59,7 @@ pub(crate) fn complete(
     spawn_local(async move {
         let failures = sender.clone();
         let emit = move |chunk| _ = sender.unbounded_send(Ok(chunk));
-        if let Err(why) = model::complete(&name, &body, emit, &signal).await {
+        if let Err(why) = model::complete(page, &name, &body, emit, &signal).await {
             _ = failures.unbounded_send(Err(HostError(why)));
         }
     });

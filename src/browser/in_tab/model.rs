@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, Blob};
 
 use super::cache;
+use super::generate::InTabModel;
 use crate::app::in_tab::CONTEXT;
 use crate::browser::http::{AbortOnDrop, host_error};
 use crate::browser::lazy;
@@ -35,12 +36,15 @@ extern "C" {
         body: &str,
         emit: &JsValue,
         cancel: &AbortSignal,
+        progress: &JsValue,
     ) -> Result<(), JsValue>;
 }
 
 struct Running {
     name: String,
     model: Model,
+    /// It has less if it was trained on less.
+    asked_context: usize,
     _unload: AbortOnDrop,
 }
 
@@ -54,7 +58,7 @@ static MODEL_LOCK: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
 /// Puts a model in the place of the one in memory, and gives its context size.
 pub async fn start(name: &str, file: &Blob) -> Result<usize, String> {
     let _lock = MODEL_LOCK.lock().await;
-    Ok(load(name, file).await?.context())
+    Ok(load(name, file, CONTEXT).await?.context())
 }
 
 /// Frees the model's memory, if it is the one that runs. A call that is under way fails.
@@ -64,6 +68,7 @@ pub fn stop(name: &str) {
 
 /// Answers the body of an OpenAI chat request. `emit` gets each chunk, or the whole reply, as JSON.
 pub(super) async fn complete(
+    page: InTabModel,
     name: &str,
     body: &str,
     emit: impl Fn(String) + 'static,
@@ -73,16 +78,27 @@ pub(super) async fn complete(
     if cancel.aborted() {
         return Ok(());
     }
-    let model = ready(name).await?;
+    let model = ready(name, (page.context_of)(name).unwrap_or(CONTEXT)).await?;
     let emit = Closure::<dyn Fn(String)>::new(emit);
-    let outcome = model.complete(body, emit.as_ref(), cancel).await;
+    let progress = Closure::<dyn Fn(Option<u32>)>::new(page.on_progress);
+    let outcome = model
+        .complete(body, emit.as_ref(), cancel, progress.as_ref())
+        .await;
+    (page.on_progress)(None);
     outcome.map_err(|thrown| format!("{name} failed in this tab: {}", host_error(thrown)))
 }
 
-/// After a reload, a crash or a change of model, this loads it from the cache.
-async fn ready(name: &str) -> Result<Model, String> {
+/// After a reload, a crash, or a change of model or context, this loads it from the cache.
+async fn ready(name: &str, context: usize) -> Result<Model, String> {
     let running = RUNNING.with_borrow(|running| {
-        let usable = |running: &&Running| running.name == name && !running.model.crashed();
+        let usable = |Running {
+                          name: own,
+                          model,
+                          asked_context,
+                          ..
+                      }: &&Running| {
+            own == name && !model.crashed() && [*asked_context, model.context()].contains(&context)
+        };
         running
             .as_ref()
             .filter(usable)
@@ -94,17 +110,17 @@ async fn ready(name: &str) -> Result<Model, String> {
     let file = cache::get(name).await.ok_or_else(|| {
         format!("{name} is not stored in this browser. Add it in Settings, under Run a model in this tab.")
     })?;
-    load(name, &file).await
+    load(name, &file, context).await
 }
 
-async fn load(name: &str, file: &Blob) -> Result<Model, String> {
+async fn load(name: &str, file: &Blob, context: usize) -> Result<Model, String> {
     let runner: Runner = lazy::import("wllama").await?;
     // Two models may not fit in memory.
     RUNNING.take();
     let unload = AbortOnDrop::new();
-    let model = runner.load(file, CONTEXT, &unload.signal()).await.map_err(|thrown| {
+    let model = runner.load(file, context, &unload.signal()).await.map_err(|thrown| {
         format!(
-            "{name} did not start ({}). The file may be damaged, or too large for this device. Get it again, or choose a smaller model.",
+            "{name} did not start ({}). The file may be damaged, or too large for this device. Get it again, or choose a smaller model or context.",
             host_error(thrown)
         )
     })?;
@@ -112,6 +128,7 @@ async fn load(name: &str, file: &Blob) -> Result<Model, String> {
     RUNNING.set(Some(Running {
         name: name.to_owned(),
         model: model.clone(),
+        asked_context: context,
         _unload: unload,
     }));
     Ok(model)

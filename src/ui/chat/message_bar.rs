@@ -17,7 +17,7 @@ use crate::ui::library::Chats;
 use crate::ui::parts::{act_with, part};
 use crate::ui::playground::add_test;
 use crate::ui::reply::Place;
-use crate::ui::setup::ModelOwner;
+use crate::ui::setup::{ModelOwner, prompt_progress};
 use crate::ui::site;
 use crate::ui::widgets::{Confirm, CopyButton, Icon, IconButton};
 
@@ -49,7 +49,10 @@ fn Running(row: Row) -> impl IntoView {
     let text = row_memo(move || match row.open.replies.running(row.chat, row.id) {
         None => "Running in another tab…".to_owned(),
         Some(nodes) if nodes.is_empty() => "Starting…".to_owned(),
-        Some(nodes) => format!("{}…", nodes.join(", ")),
+        Some(nodes) => match prompt_progress() {
+            Some(percent) => format!("{}: reading the prompt, {percent}%", nodes.join(", ")),
+            None => format!("{}…", nodes.join(", ")),
+        },
     });
     view! { <span class="running"><span class="truncate">{text}</span></span> }.into_any()
 }

@@ -9,6 +9,7 @@ use futures::future::{LocalBoxFuture, ok};
 use leptos::prelude::untrack;
 
 use super::Setup;
+use super::in_tab::running::RUNNING_MODEL;
 use super::tools::{self, PageAccounts};
 use crate::app::setup::diagnosis::Contact;
 use crate::app::setup::stand_in::StandInModel;
@@ -16,7 +17,6 @@ use crate::app::setup::{
     Address, IN_TAB_ADDRESS, IN_TAB_EMBEDDINGS_ADDRESS, STAND_IN_ADDRESS, add_key, origins,
 };
 use crate::browser::in_tab::InTabEmbedder;
-use crate::browser::in_tab::generate::InTabModel;
 use crate::browser::python::SandboxedPython;
 use crate::browser::{clock, http, local_network, network};
 use crate::engine::config::Files;
@@ -33,7 +33,7 @@ impl PageHost {
         Engine::new(files, Rc::new(Self))
             .with_permission(Rc::new(Self))
             .with_local_model(STAND_IN_ADDRESS, Rc::new(StandInModel))
-            .with_local_model(IN_TAB_ADDRESS, Rc::new(InTabModel))
+            .with_local_model(IN_TAB_ADDRESS, Rc::new(RUNNING_MODEL))
             .with_embedder(IN_TAB_EMBEDDINGS_ADDRESS, Rc::new(InTabEmbedder))
             .with_script_runner(Rc::new(SandboxedPython))
             .with_accounts(Accounts::new(Rc::new(PageAccounts)))

@@ -27,6 +27,7 @@ pub use connect::ConnectForm;
 pub use failure_help::FailureHelp;
 pub(crate) use finding::follow_context;
 pub(crate) use host::PageHost;
+pub(crate) use in_tab::running::prompt_progress;
 pub(crate) use in_tab::{InTabModel, ModelOffer};
 pub(crate) use kept_text::KeptText;
 pub(crate) use key_field::{KeyField, key_line};

@@ -209,7 +209,7 @@ fn adopt(name: &str, context: usize, on_ready: Callback<()>) -> JobStep {
 }
 
 /// The server that stands for this tab, once a model has run in it.
-fn connected() -> Option<Server> {
+pub(super) fn connected() -> Option<Server> {
     servers::at(&untrack(|| Setup::get().files()), IN_TAB_ADDRESS)
 }
 

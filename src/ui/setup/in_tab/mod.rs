@@ -3,6 +3,7 @@
 mod choices;
 mod job;
 mod offer;
+pub(super) mod running;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;

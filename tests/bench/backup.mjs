@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { launch } from '../browser/support/chromium.mjs';
-import { memoryRise } from '../browser/support/memory.mjs';
+import { memoryRise } from '../browser/support/memory-use.mjs';
 import { button, link } from '../browser/support/page.mjs';
 import { serveSite } from '../browser/support/servers.mjs';
 

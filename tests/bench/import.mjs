@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { zipSync } from 'fflate';
 import { launch } from '../browser/support/chromium.mjs';
 import { chatGptChat, importExports, listed } from '../browser/support/exports.mjs';
-import { memoryRise } from '../browser/support/memory.mjs';
+import { memoryRise } from '../browser/support/memory-use.mjs';
 import { button } from '../browser/support/page.mjs';
 import { serveSite } from '../browser/support/servers.mjs';
 

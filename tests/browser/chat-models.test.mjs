@@ -37,12 +37,18 @@ test('each chat keeps its model and samplers, in two tabs and after a reload', a
 
   await link(page, 'First').click();
   await button(page, 'Model: small').click();
-  assert.equal(await page.getByRole('spinbutton', { name: 'Temperature' }).inputValue(), '0.2');
+  const temperature = page.getByRole('spinbutton', { name: 'Temperature' });
+  assert.equal(await temperature.inputValue(), '0.2');
+  await link(other, 'Second').click();
+  await ask(other, 'Meanwhile');
+  await temperature.fill('0.4');
   await page.keyboard.press('Escape');
+  await ask(page, 'Warmer');
+  assert.deepEqual(sent(mock), ['small', 0.4]);
   await page.getByRole('searchbox', { name: 'Search' }).fill('large');
   await button(page, 'large Model').click();
   await ask(page, 'Once more');
-  assert.deepEqual(sent(mock), ['large', 0.2]);
+  assert.deepEqual(sent(mock), ['large', 0.4]);
 });
 
 for (const [name, options] of Object.entries({ desktop: {}, phone: { ...PHONE, ...DARK } })) {
@@ -59,8 +65,9 @@ for (const [name, options] of Object.entries({ desktop: {}, phone: { ...PHONE, .
     await first.getByText('Plain · small').waitFor();
     await checkAccessibility(page);
     await screenshot(page, `versions-${name}`);
-    await button(first, 'Use this').click();
+    await button(first, 'Go on with this').click();
     await messages(page).getByText('1 / 2').waitFor();
+    await button(page, 'Model: small').waitFor();
   });
 }
 
@@ -82,13 +89,15 @@ test('options are saved as an assistant, which a slash picks', async (given) => 
   await pick(page, 'small', '1');
 
   await textbox(page, 'Message').fill('/');
-  await page.getByRole('option', { name: /^Clerk Always on large/, selected: true }).waitFor();
+  await page.getByRole('option', { name: /^Clerk/, selected: true }).waitFor();
   await checkAccessibility(page);
   await screenshot(page, 'assistant-slash');
   for (const key of ['ArrowDown', 'ArrowUp', 'Enter']) await page.keyboard.press(key);
   await eventually(async () => assert.equal(await textbox(page, 'Message').inputValue(), ''));
   await ask(page, 'Hello');
   assert.deepEqual([sent(mock), mock.calls.at(-1).body.messages[0].content], [['large', 0.3], prompt]);
+  await link(page, 'large').waitFor();
+  assert.equal(await button(page, 'Ask another model').count(), 0);
 
   await textbox(page, 'Message').fill('/think');
   await page.getByRole('listbox').waitFor();

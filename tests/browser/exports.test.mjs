@@ -23,7 +23,7 @@ test('a zip arrives with its branches, reasoning and images, a bad chat is named
   await checkAccessibility(page);
   await screenshot(page, 'exports-report');
   await page.reload();
-  await importExports(page, Object.entries(CHATGPT).filter(([name]) => !name.startsWith('shared')).map(([name, bytes]) => file(name, bytes)), 'Imported 0 chats. Already here: 2 chats.');
+  await importExports(page, Object.entries(CHATGPT).map(([name, bytes]) => file(name, bytes)), 'Imported 0 chats. Already here: 2 chats.');
 
   await listed(page).first().click();
   await eventually(async () => assert.equal(await messages(page).locator('img').count(), 2));
@@ -34,7 +34,7 @@ test('a zip arrives with its branches, reasoning and images, a bad chat is named
   await messages(page).getByText('Look at the table.').waitFor();
   await button(page, 'Next version').click();
   await ask(page, 'And tomorrow?');
-  assert.deepEqual(mock.calls.at(-1).body.messages.map(({ content }) => content), ['When is high water?', 'At one.', 'And tomorrow?']);
+  assert.deepEqual(mock.calls.at(-1).body.messages.map(({ content }) => content), ['When is high water?', 'At one, in Brest.', 'And tomorrow?']);
 });
 
 test('the exports of several apps arrive together, and Undo keeps only a chat that was written in', async ({ page, mock }) => {
@@ -57,7 +57,7 @@ test('the exports of several apps arrive together, and Undo keeps only a chat th
   await eventually(async () => assert.equal(await listed(page).count(), 9));
 });
 
-test('a later export adds its new messages, in another tab too, and Undo takes back only those', async ({ page, mock, context, site }) => {
+test('a later export adds its new messages, in another tab too, and Undo takes back only those that nobody has answered', async ({ page, mock, context, site }) => {
   await connect(page, mock.url);
   await importExports(page, [file('a.json', chatGptExport(30, 2))], 'Imported 30 chats.');
   const other = await context.newPage();
@@ -66,11 +66,21 @@ test('a later export adds its new messages, in another tab too, and Undo takes b
   await eventually(async () => assert.equal(await messages(other).count(), 2));
   await importExports(page, [file('b.json', chatGptExport(31, 4))], 'Imported 1 chat. Added new messages to 30 chats.');
   await eventually(async () => assert.equal(await messages(other).count(), 4));
+  await ask(other, 'Mine');
+  await link(page, 'Chat 29').click();
+  await messages(page).getByText('Echo: Mine').waitFor();
+  await link(other, 'Chat 28').click();
+  await link(page, 'Settings').click();
   await button(page, 'Undo the import').click();
+  await page.getByText('but for 1 chat that you have written in').waitFor();
   await eventually(async () => assert.deepEqual([await messages(other).count(), await listed(other).count()], [2, 30]));
+  await link(other, 'Chat 29').click();
+  await eventually(async () => assert.equal(await messages(other).count(), 6));
 });
 
 test('a file with no chats, or one that is cut off, is named', async ({ page }) => {
+  await button(page, 'Bring chats from another app').click();
+  await page.locator('input[type=file]:focus').waitFor();
   const whole = zipSync({ 'conversations.json': Buffer.from(chatGptExport(3, 2)) });
   const spoiled = whole.map((byte, at) => (at > 80 && at < 120 ? 0xff : byte));
   const cases = [

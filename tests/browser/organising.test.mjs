@@ -32,6 +32,7 @@ test('chats are grouped by date and folder, in every tab and after a restore', a
   await screenshot(page, 'list-move');
   await button(page.getByRole('dialog'), 'Work').click();
   await act(page, 'Chat 1', 'Pin');
+  await button(page, 'Work 1').click();
   await hasLines(other, ['Pinned', 'Chat 1', 'Work', 'Chat 0', 'Today', 'Fresh', 'November 2023', 'Chat 2']);
   await checkAccessibility(page);
 
@@ -39,7 +40,6 @@ test('chats are grouped by date and folder, in every tab and after a restore', a
   await button(page, 'Rename the folder').click();
   await moveTo(page, 'Job');
   await act(page, 'Chat 1', 'Unpin');
-  await button(page, 'Job 2').click();
   await page.reload();
   await hasLines(page, ['Job', 'Today', 'Fresh', 'November 2023', 'Chat 2']);
   const backup = await downloadFrom(page, 'Download a backup');
@@ -59,7 +59,9 @@ test('chats are grouped by date and folder, in every tab and after a restore', a
 test('several chats are moved, exported and deleted at once, also those that are not drawn yet', async ({ page }) => {
   await importExports(page, [file('a.json', chatGptExport(150, 2))], 'Imported 150 chats.');
   await act(page, 'Chat 149', 'Select');
-  await tick(page, 'Chat 147').check();
+  await tick(page, 'Chat 147').click({ modifiers: ['Shift'] });
+  await page.getByText('3 selected').waitFor();
+  await tick(page, 'Chat 148').uncheck();
   await checkAccessibility(page);
   await screenshot(page, 'list-selection');
   await button(page, 'Move them').click();
@@ -92,6 +94,7 @@ test('several chats are moved, exported and deleted at once, also those that are
       return done(database.transaction('chats').objectStore('chats').count());
     });
   await eventually(async () => assert.equal(await stored(), 4));
+  await button(page, 'Two 2').click();
   assert.deepEqual(await listed(page).allInnerTexts(), ['Chat 149', 'Chat 147']);
 });
 

@@ -17,6 +17,11 @@ impl Backup {
         Self::decode(text.trim_start_matches('\u{feff}')).map_err(|why| unreadable(name, why))
     }
 
+    /// Whether it starts as one of Tabloom's records does, of any version.
+    pub(crate) fn is_meant(head: &[u8]) -> bool {
+        split_version(&opening(head)).is_some_and(|(_, rest)| rest.starts_with(r#","data":"#))
+    }
+
     /// Rejects a file early if its first bytes show that it is not a backup that this version can read.
     pub(crate) fn check_start(name: &str, head: &[u8]) -> Result<(), String> {
         let opening = opening(head);

@@ -426,6 +426,11 @@ pub(crate) fn fixed_endpoint(setup: &Files, name: &str, server: &Server) -> File
     files
 }
 
+pub(crate) fn model_of_endpoint(files: &Files, name: &str) -> Option<String> {
+    let endpoint = json_file::read(files, &path_of(name))?;
+    Some(text(&endpoint, "modelNameToSendToAPI").to_owned())
+}
+
 /// The endpoint that stands in for a missing one: the user's model, else the stand-in model.
 pub(crate) fn stand_in_endpoint(files: &Files) -> Object {
     let server = my_server(files).unwrap_or_else(Server::stand_in);

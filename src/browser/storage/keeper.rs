@@ -206,9 +206,7 @@ impl Keeper {
     }
 
     async fn refresh(self: &Rc<Self>, keys: Vec<String>) {
-        for key in keys {
-            self.library.refresh(&key).await;
-        }
+        self.library.refresh_all(keys).await;
         self.watch_replies();
         if self.library.has_unsaved() {
             self.save_soon();
@@ -257,8 +255,7 @@ impl Keeper {
             self.spawn(async move |keeper| {
                 TimeoutFuture::new(wait).await;
                 let _lock = write_lock().await;
-                let mut due = keeper.library.deleted();
-                due.retain(|header| header.deleted_at == deleted_at);
+                let due = keeper.library.still_deleted(deleted_at).await;
                 if !due.is_empty() {
                     // A purge that fails is tried again at the next start.
                     _ = keeper.purge(&due).await;

@@ -43,6 +43,7 @@ pub(super) async fn run(chats: Chats, picked: Vec<Picked>) {
         keeper: chats.keeper(),
         export: &export,
         batch: Vec::new(),
+        batch_bytes: 0,
     };
     if let Err(error) = import.read_all().await {
         let fault =
@@ -67,14 +68,16 @@ struct Export {
 impl Export {
     async fn add(&mut self, picked: Picked) -> Result<(), String> {
         let (files, with_chats) = match &picked {
+            Picked::Chats(file) if ExportedFiles::is_skipped(&file.name()) => return Ok(()),
             Picked::Chats(file) => (vec![ExportedFile::picked(file).await?], vec![0]),
             Picked::Other(file) => (vec![ExportedFile::picked(file).await?], Vec::new()),
             Picked::Zip(zip) => {
                 let files = ExportedFile::all_in(zip).await?;
-                let paths = Vec::from_iter(files.iter().map(ExportedFile::path));
                 let mut with_chats = Vec::new();
-                for index in ExportedFiles::worth_reading(&paths) {
-                    with_chats.extend(may_hold_chats(&files[index]).await.then_some(index));
+                for (index, file) in files.iter().enumerate() {
+                    if ExportedFiles::is_worth_reading(&file.path()) && may_hold_chats(file).await {
+                        with_chats.push(index);
+                    }
                 }
                 if with_chats.is_empty() {
                     let name = zip.name();
@@ -95,7 +98,7 @@ impl Export {
     }
 }
 
-/// One that cannot be read counts, so that it is reported.
+/// True for a file that cannot be read, so that the import reports it.
 async fn may_hold_chats(file: &ExportedFile) -> bool {
     let (pieces, mut head) = (file.pieces(), String::new());
     while head.len() < HEAD_BYTES {
@@ -113,6 +116,8 @@ struct Import<'a> {
     keeper: Rc<Keeper>,
     export: &'a Export,
     batch: Vec<Chat>,
+    /// How much of the files has been read for it.
+    batch_bytes: usize,
 }
 
 impl Import<'_> {
@@ -122,7 +127,7 @@ impl Import<'_> {
                 self.read(&self.export.files[*index]).await?;
             }
         }
-        Ok(())
+        self.save().await
     }
 
     async fn read(&mut self, file: &ExportedFile) -> Result<(), StorageError> {
@@ -133,7 +138,7 @@ impl Import<'_> {
                 1000 * i64::from(offset.local_minus_utc())
             },
         };
-        let (path, pieces, mut unsaved) = (file.path(), file.pieces(), 0);
+        let (path, pieces) = (file.path(), file.pieces());
         let mut reader = ExportReader::new(&path, surroundings);
         let rest = loop {
             let piece = match pieces.next().await {
@@ -146,17 +151,16 @@ impl Import<'_> {
                 }
             };
             self.take(reader.push(&piece)).await?;
-            unsaved += piece.len();
-            if unsaved >= BATCH_BYTES {
-                self.save(std::mem::take(&mut unsaved)).await?;
+            self.batch_bytes += piece.len();
+            if self.batch_bytes >= BATCH_BYTES {
+                self.save().await?;
                 if report(|report| report.is_stopped) {
                     pieces.close();
                     return Ok(());
                 }
             }
         };
-        self.take(rest).await?;
-        self.save(unsaved).await
+        self.take(rest).await
     }
 
     async fn take(&mut self, found: Vec<Found>) -> Result<(), StorageError> {
@@ -169,9 +173,9 @@ impl Import<'_> {
                     for (id, image) in images {
                         self.store_image(&mut chat, id, image).await?;
                     }
-                    // Two copies of one chat are merged, which takes the first to be stored.
+                    // A second copy of a chat is merged with the stored first one.
                     if self.batch.iter().any(|it| it.header.id == chat.header.id) {
-                        self.save(0).await?;
+                        self.save().await?;
                     }
                     self.batch.push(chat);
                 }
@@ -211,15 +215,14 @@ impl Import<'_> {
         Table::Images.put(&key, Image { name, url }.encode()).await
     }
 
-    /// `bytes` of the files have been read since the last time.
-    async fn save(&mut self, bytes: usize) -> Result<(), StorageError> {
+    async fn save(&mut self) -> Result<(), StorageError> {
         let batch = std::mem::take(&mut self.batch);
         let ids = Vec::from_iter(batch.iter().map(|chat| chat.header.id));
         let mut receipt = report(|report| std::mem::take(&mut report.receipt));
         let saved = self.keeper.import(batch, &mut receipt).await;
         report(|report| {
             report.receipt = receipt;
-            report.read_bytes += bytes as f64;
+            report.read_bytes += std::mem::take(&mut self.batch_bytes) as f64;
             report
                 .found
                 .extend(ids.into_iter().filter(|_| saved.is_ok()));

@@ -119,10 +119,9 @@ async fn undo(chats: Chats) {
         return;
     };
     let keeper = chats.keeper();
-    let untouched = keeper.library().take_back(&receipt).await;
+    let (untouched, kept) = keeper.library().take_back(&receipt).await;
     keeper.delete_all(&untouched);
-    let is_kept = |chat: &&Id| keeper.library().header(**chat).is_some();
-    toast(match receipt.added.keys().filter(is_kept).count() {
+    toast(match kept {
         0 => "The import is undone.".to_owned(),
         kept => format!(
             "The import is undone, but for {} that you have written in.",

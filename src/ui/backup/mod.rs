@@ -3,6 +3,8 @@
 mod import;
 mod import_report;
 
+use std::cell::Cell;
+
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
@@ -16,17 +18,31 @@ use crate::app::wording::counted;
 use crate::browser::clock;
 use crate::browser::storage::{Keyless, Restored, Table, Unsaved};
 use crate::ui::parts::part;
+use crate::ui::route::PageRoute;
 use crate::ui::secrets::{self, left_out_notice};
 use crate::ui::setup::Setup;
 use crate::ui::storage::records;
 use crate::ui::storage::typed;
 use crate::ui::widgets::{
-    Alert, Download, Icon, Notice, Section, picked_files, read_bytes, read_head, text_with_button,
-    toast, toast_with_undo,
+    Alert, Download, Icon, Notice, Section, focus, picked_files, read_bytes, read_head,
+    text_with_button, toast, toast_with_undo,
 };
 use import::Picked;
 
 part!(imports, importer: fn(Chats, Vec<Picked>) -> LocalBoxFuture<'static, ()> = |chats, picked| import::run(chats, picked).boxed_local());
+
+thread_local! {
+    static WANTS_FOCUS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Opens Settings at the control that imports, which is far down.
+pub(crate) fn go_to_import() {
+    WANTS_FOCUS.set(!matches!(untrack(PageRoute::current), PageRoute::Settings));
+    PageRoute::Settings.go();
+    focus(RESTORE);
+}
+
+const RESTORE: &str = "#restore";
 
 /// A list names this many, and counts the rest.
 const MOST_NAMED: usize = 8;
@@ -51,6 +67,9 @@ pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
     let chats = Chats::expect();
     let (include_keys, busy) = (RwSignal::new(false), RwSignal::new(false));
     let outcomes = RwSignal::new(Vec::new());
+    if WANTS_FOCUS.take() {
+        request_animation_frame(|| focus(RESTORE));
+    }
     let finish = move |all| {
         outcomes.try_set(all);
         busy.try_set(false);
@@ -78,7 +97,7 @@ pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
     };
     view! {
         <Section
-            title="Backup"
+            title="Backup and import"
             about="One file with your chats, drafts, steps, images, memories and setup. Restoring it, or a chat's JSON, adds what is missing here."
         >
             <div class="row">
@@ -89,7 +108,7 @@ pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
                 </label>
                 <label class="button file-button">
                     {Icon::Upload.view()} "Restore from a file"
-                    <input type="file" multiple disabled=move || busy.get() || import_report::is_running() on:change=pick />
+                    <input id="restore" type="file" multiple disabled=move || busy.get() || import_report::is_running() on:change=pick />
                 </label>
             </div>
             <p class="hint">"It also takes the exports of ChatGPT, Claude, Open WebUI, llama.cpp's page and SillyTavern: the zip, or the files in it."</p>
@@ -154,6 +173,9 @@ async fn restore_backups(chats: Chats, files: Vec<File>) -> (Vec<BackupOutcome>,
                 Ok(restored) => outcomes.extend(report(&file.name(), restored)),
                 Err(error) => outcomes.push(BackupOutcome::Failed(error)),
             },
+            Ok((Err(refusal), head)) if Backup::is_meant(&head) => {
+                outcomes.push(BackupOutcome::Failed(refusal));
+            }
             Ok((_, head)) if is_zip(&head) => exports.push(Picked::Zip(file)),
             Ok((_, head)) if is_exported_chats(&head) => exports.push(Picked::Chats(file)),
             Ok((Err(refusal), _)) => others.push((file, refusal)),

@@ -5,6 +5,8 @@ use leptos::prelude::*;
 use super::composer::Composer;
 use super::conversation::Conversation;
 use super::inspector::{Inspector, InspectorPane, Pane, PaneButton};
+use crate::app::setup::Model;
+use crate::app::workflows::assistant::with_own_model;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::route::PageRoute;
 use crate::ui::setup::welcome::Welcome;
@@ -34,11 +36,13 @@ fn Chat() -> impl IntoView {
     provide_context(Inspector(RwSignal::new(None)));
     Viewing::provide(open);
     name_tab_after(open);
-    own_model(open);
+    let workflow = Memo::new(move |_| open.header().workflow);
+    let fixed = Memo::new(move |_| with_own_model(&Setup::get().files(), &workflow.read()));
+    own_model(open, fixed);
     view! {
         <div class="chat">
             <div class="screen">
-                {if site::is_chat_only() { visitors_bar() } else { bar(open) }}
+                {if site::is_chat_only() { visitors_bar() } else { bar(open, fixed) }}
                 {move || view! { <Conversation chat=open.id() /> }}
                 <Composer />
             </div>
@@ -49,10 +53,12 @@ fn Chat() -> impl IntoView {
 }
 
 /// A change of model that is made while a chat is open is that chat's.
-fn own_model(open: OpenChat) {
+fn own_model(open: OpenChat, fixed: Memo<Option<(String, String)>>) {
     provide_context(ModelOwner {
         model: Memo::new(move |_| open.model()),
-        has_choice: Memo::new(|_| ModelEntry::all().len() > 1 && !site::is_chat_only()),
+        has_choice: Memo::new(move |_| {
+            fixed.read().is_none() && ModelEntry::all().len() > 1 && !site::is_chat_only()
+        }),
         use_model: Callback::new(move |()| open.use_model()),
     });
     Effect::watch(
@@ -62,7 +68,7 @@ fn own_model(open: OpenChat) {
     );
 }
 
-fn bar(open: OpenChat) -> AnyView {
+fn bar(open: OpenChat, fixed: Memo<Option<(String, String)>>) -> AnyView {
     let workflow = Memo::new(move |_| open.header().workflow);
     let about = move || Setup::get().description(&workflow.read());
     view! {
@@ -71,11 +77,21 @@ fn bar(open: OpenChat) -> AnyView {
             <div class="chat-pickers">
                 <WorkflowSelect value=workflow on_change=move |it| open.choose_workflow(it) attr:aria-describedby="workflow-about" />
                 <span id="workflow-about" class="hint truncate" dir="auto" title=about>{about}</span>
-                <ModelPicker />
+                {move || fixed.get().map_or_else(|| view! { <ModelPicker /> }.into_any(), fixed_model)}
             </div>
             <PaneButton pane=Pane::Memory icon=Icon::Bulb />
             <PaneButton pane=Pane::Options icon=Icon::Sliders />
         </div>
+    }
+    .into_any()
+}
+
+/// In place of the picker, which would change nothing.
+fn fixed_model((path, model): (String, String)) -> AnyView {
+    view! {
+        <a class="button quiet popover-button" href=PageRoute::Workflows(Some(path)).href() title="This assistant always uses this model">
+            {Icon::Chip.view()} <span class="truncate">{Model::label(&model).to_owned()}</span>
+        </a>
     }
     .into_any()
 }

@@ -1,15 +1,13 @@
 //! A message that is only `/` and a name offers the workflows and assistants of that name.
 
-use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 use web_sys::KeyboardEvent;
 
 use crate::app::setup::Choice;
 use crate::engine::fold::has_words;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::setup::Setup;
-use crate::ui::widgets::{event_within, is_composing, is_enter};
+use crate::ui::widgets::{capture_keys, event_within, is_composing, is_enter};
 
 const BOX: &str = ".composer textarea";
 
@@ -45,14 +43,7 @@ pub(super) fn menu(text: Memo<String>, clear: Callback<()>) -> AnyView {
         event.stop_propagation();
     };
     // Before the box's own handler, which would send the text.
-    let options = EventListenerOptions {
-        phase: EventListenerPhase::Capture,
-        passive: false,
-    };
-    let listener = EventListener::new_with_options(&document(), "keydown", options, move |event| {
-        event.dyn_ref().into_iter().for_each(on_key);
-    });
-    StoredValue::new_local(listener);
+    capture_keys(on_key);
     Effect::new(move || {
         if let Some(option) = document().get_element_by_id(&format!("slash-{}", at.get())) {
             option.scroll_into_view_with_bool(false);

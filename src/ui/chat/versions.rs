@@ -8,11 +8,8 @@ use crate::app::setup::Model;
 use crate::app::storage::Id;
 use crate::engine::fold::has_words;
 use crate::ui::markdown::Markdown;
-use crate::ui::setup::ModelEntry;
+use crate::ui::setup::{ModelEntry, SHORT_LIST};
 use crate::ui::widgets::{Dialog, Glyph, Icon, IconButton, MenuItem, Popover, focus};
-
-/// A longer list of models gets a search box.
-const SHORT_LIST: usize = 10;
 
 pub(super) fn switch(row: Row) -> AnyView {
     let (chats, is_comparing) = (row.open.chats, RwSignal::new(false));
@@ -74,6 +71,12 @@ fn side_by_side(row: Row, versions: Memo<Vec<Id>>, is_open: RwSignal<bool>) -> A
             })
         };
         let choose = move |_| {
+            let model = version.read(|it| it.model.clone());
+            let is_other = row.open.model().is_some_and(|it| it.model != model);
+            let entry = ModelEntry::all()
+                .into_iter()
+                .find(|it| is_other && it.model == model);
+            entry.inspect(|entry| row.open.choose_model(entry));
             is_open.set(false);
             show(row, id, "");
         };
@@ -82,7 +85,7 @@ fn side_by_side(row: Row, versions: Memo<Vec<Id>>, is_open: RwSignal<bool>) -> A
             <section aria-label=name class:current=id == row.id>
                 <header>
                     <div class="grow"><h3>{name}</h3> <p class="hint truncate" title=source>{source}</p></div>
-                    <button class="small" on:click=choose>{if id == row.id { "Keep this" } else { "Use this" }}</button>
+                    <button class="small" on:click=choose>"Go on with this"</button>
                 </header>
                 <div class="version-text" tabindex="0">
                     <Markdown text=version.part(|it| it.text.clone()) streaming=version.part(Message::is_streaming) />

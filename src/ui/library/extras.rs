@@ -1,6 +1,6 @@
 //! Each chat's folder and model, kept in step with other tabs.
 //!
-//! The setup has one model, `My model`. A chat makes its own that one before it uses it.
+//! The setup has one model, `My model`. It is pointed at a chat's own model before each use.
 
 use std::collections::BTreeMap;
 
@@ -87,8 +87,8 @@ pub(crate) fn own_model(chat: Id) -> Option<Server> {
     })
 }
 
-/// Makes the chat's own model the setup's. Returns whether it has one.
-pub(crate) fn use_model_of(chat: Id) -> bool {
+/// Points `My model` at the chat's own model, if it has one.
+pub(crate) fn use_model_of(chat: Id) {
     let (setup, own) = (Setup::get(), untrack(|| own_model(chat)));
     if let Some(server) = own
         .as_ref()
@@ -96,10 +96,9 @@ pub(crate) fn use_model_of(chat: Id) -> bool {
     {
         setup.return_to(server);
     }
-    own.is_some()
 }
 
-/// Makes the setup's model the chat's own. On a published site every chat has the visitor's one model.
+/// Stores the present `My model` as the chat's own. On a published site every chat has the visitor's one model.
 pub(crate) fn keep_model_for(chat: Id) {
     if !site::is_assistant() {
         let model = untrack(|| Setup::get().my_server()).and_then(|it| ChatModel::of(&it));

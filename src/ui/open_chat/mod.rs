@@ -80,21 +80,24 @@ impl OpenChat {
         own.or_else(|| Setup::get().my_server())
     }
 
-    /// Makes its own model the setup's.
+    /// Points `My model` at its own model.
     pub(crate) fn use_model(self) {
-        untrack(|| self.id()).map(extras::use_model_of);
+        untrack(|| self.id())
+            .into_iter()
+            .for_each(extras::use_model_of);
     }
 
-    /// Makes the setup's model its own.
+    /// Stores the present `My model` as its own.
     pub(crate) fn keep_model(self) {
         let chat = untrack(|| self.stored_header()).map(|header| header.id);
         chat.into_iter().for_each(extras::keep_model_for);
     }
 
-    /// New chats start with it too.
+    /// The chat keeps its samplers. New chats start with this model too.
     pub(crate) fn choose_model(self, model: &ModelEntry) {
         self.use_model();
-        model.pick();
+        let own = untrack(|| self.id().and_then(extras::own_model));
+        model.pick(own.map(|it| it.samplers));
         self.keep_model();
     }
 

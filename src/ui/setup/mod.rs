@@ -33,7 +33,7 @@ pub(crate) use kept_text::KeptText;
 pub(crate) use key_field::{KeyField, key_line};
 pub(crate) use model_picker::ModelOwner;
 pub use model_picker::ModelPicker;
-pub(crate) use model_select::ModelEntry;
+pub(crate) use model_select::{ModelEntry, SHORT_LIST};
 pub use notices::SetupNotices;
 pub(crate) use number_field::{NumberField, Range};
 pub use renew::RenewButton;

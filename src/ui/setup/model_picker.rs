@@ -1,5 +1,7 @@
 //! The model that `My model` stands for, and its settings.
 
+use std::cell::Cell;
+
 use leptos::prelude::*;
 use web_sys::{Event, HtmlInputElement, KeyboardEvent};
 
@@ -8,6 +10,7 @@ use super::number_field::{NumberField, Range};
 use super::samplers::Samplers;
 use super::{KeptText, RenewButton, Setup};
 use crate::app::setup::{Model, Server, is_built_in, renewal, servers};
+use crate::engine::config::Files;
 use crate::ui::parts::{draw_with, part};
 use crate::ui::route::PageRoute;
 use crate::ui::widgets::{Icon, Notice, Popover, is_enter};
@@ -20,8 +23,13 @@ pub(crate) struct ModelOwner {
     pub model: Memo<Option<Server>>,
     /// Whether there is any other.
     pub has_choice: Memo<bool>,
-    /// Makes that model the setup's, which is the one that the panel changes.
+    /// Points `My model` at that model.
     pub use_model: Callback<()>,
+}
+
+thread_local! {
+    /// That of the open panel.
+    static PANEL_OWNER: Cell<Option<ModelOwner>> = const { Cell::new(None) };
 }
 
 #[component]
@@ -41,7 +49,8 @@ fn ModelButton() -> impl IntoView {
     let server = move || owner.and_then(|it| it.model.get()).unwrap_or_else(mine);
     let model = Signal::derive(move || Model::label(&server().model).to_owned());
     let panel = move || {
-        owner.inspect(|it| it.use_model.run(()));
+        PANEL_OWNER.set(owner);
+        on_cleanup(|| PANEL_OWNER.set(None));
         draw_with(model_panel(), |draw| draw())
     };
     view! {
@@ -79,13 +88,23 @@ fn panel() -> AnyView {
     .into_any()
 }
 
+/// The server that the panel shows, with its model. Reactive.
 pub(super) fn mine() -> Server {
-    Setup::get().my_server().unwrap_or_default()
+    let own = PANEL_OWNER
+        .get()
+        .and_then(|it| it.model.try_get().flatten());
+    own.or_else(|| Setup::get().my_server()).unwrap_or_default()
+}
+
+/// `change` finds [`mine`] as `My model`, even if another chat or tab has used another since.
+pub(super) fn edit(change: impl FnOnce(&mut Files)) {
+    PANEL_OWNER.get().map(|it| it.use_model.try_run(()));
+    Setup::get().edit(change);
 }
 
 pub(super) fn change(mut server: Server, change: impl FnOnce(&mut Server)) {
     change(&mut server);
-    Setup::get().edit(|files| servers::choose(files, &server));
+    edit(|files| servers::choose(files, &server));
 }
 
 #[component]
@@ -97,7 +116,7 @@ fn TypedModel() -> impl IntoView {
         input.set_value("");
         name.clear();
         if !typed.trim().is_empty() {
-            Setup::get().edit(|files| renewal::type_model(files, typed.trim()));
+            edit(|files| renewal::type_model(files, typed.trim()));
         }
     };
     view! {
@@ -118,8 +137,7 @@ fn TypedModel() -> impl IntoView {
 #[component]
 fn Limits(place: String) -> impl IntoView {
     let count = |tokens: Option<f64>| tokens.map(|tokens| tokens as usize);
-    let set_context =
-        move |tokens| Setup::get().edit(|files| renewal::type_context(files, count(tokens)));
+    let set_context = move |tokens| edit(|files| renewal::type_context(files, count(tokens)));
     let set_reply = move |tokens| change(mine(), |server| server.reply_tokens = count(tokens));
     let warning = || {
         mine()

@@ -4,13 +4,15 @@ use leptos::prelude::*;
 use web_sys::{Event, KeyboardEvent};
 
 use super::Setup;
+use super::model_picker::{edit, mine};
+use crate::app::setup::json_file::Object;
 use crate::app::setup::{Server, servers};
 use crate::app::wording::counted;
 use crate::engine::fold::has_words;
 use crate::ui::widgets::{chosen_index, focus, is_enter};
 
 /// A longer list gets a search box.
-const SHORT_LIST: usize = 10;
+pub(crate) const SHORT_LIST: usize = 10;
 const MOST_HITS_SHOWN: usize = 50;
 
 #[derive(Clone, PartialEq)]
@@ -33,18 +35,20 @@ impl ModelEntry {
     }
 
     /// Reactive.
-    fn in_use() -> Option<Self> {
-        let Server { name, model, .. } = Setup::get().my_server()?;
-        Some(Self {
+    fn in_use() -> Self {
+        let Server { name, model, .. } = mine();
+        Self {
             server: name,
             model,
-        })
+        }
     }
 
-    pub fn pick(&self) {
-        Setup::get().edit(|files| {
+    /// Without `samplers` it has those that its server had last.
+    pub fn pick(&self, samplers: Option<Object>) {
+        edit(|files| {
             if let Some(mut server) = servers::named(files, &self.server) {
                 server.pick_model(&self.model);
+                server.samplers = samplers.unwrap_or(server.samplers);
                 servers::choose(files, &server);
             }
         });
@@ -57,7 +61,7 @@ pub(super) fn ModelSelect() -> impl IntoView {
     let groups = move || {
         let in_use = ModelEntry::in_use();
         let option = |entry: &ModelEntry| {
-            let selected = in_use.as_ref() == Some(entry);
+            let selected = in_use == *entry;
             view! { <option prop:selected=selected>{entry.model.clone()}</option> }
         };
         let group = |entries: &[ModelEntry]| {
@@ -71,7 +75,7 @@ pub(super) fn ModelSelect() -> impl IntoView {
     };
     let pick = move |event: Event| {
         if let Some(entry) = all.try_get().unwrap_or_default().get(chosen_index(&event)) {
-            entry.pick();
+            entry.pick(None);
         }
     };
     view! {
@@ -96,7 +100,7 @@ fn ModelSearch(all: Memo<Vec<ModelEntry>>) -> impl IntoView {
         hits
     });
     let pick = move |entry: &ModelEntry| {
-        entry.pick();
+        entry.pick(None);
         query.set(String::new());
         focus(".model-search input");
     };

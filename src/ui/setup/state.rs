@@ -128,7 +128,7 @@ impl Setup {
         }
     }
 
-    /// Goes back to a model that a chat has. That is no change for any other chat to keep.
+    /// Points `My model` at a chat's model. Unlike a pick, it does not fire `model_changed`.
     pub(crate) fn return_to(self, server: &Server) {
         self.apply(|files| servers::choose(files, server));
     }

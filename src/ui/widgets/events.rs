@@ -1,15 +1,25 @@
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
-use leptos::prelude::{document, event_target, window};
+use leptos::prelude::{StoredValue, document, event_target, window};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement, HtmlSelectElement, KeyboardEvent};
 
 /// Listens in the capture phase, for the life of the page.
 pub(crate) fn capture(name: &'static str, listener: impl FnMut(&Event) + 'static) {
+    capturing(name, listener).forget();
+}
+
+/// Gets each key before any element does, for as long as the component lives.
+pub(crate) fn capture_keys(listener: impl Fn(&KeyboardEvent) + 'static) {
+    let on_key = move |event: &Event| event.dyn_ref().into_iter().for_each(&listener);
+    StoredValue::new_local(capturing("keydown", on_key));
+}
+
+fn capturing(name: &'static str, listener: impl FnMut(&Event) + 'static) -> EventListener {
     let options = EventListenerOptions {
         phase: EventListenerPhase::Capture,
         passive: false,
     };
-    EventListener::new_with_options(&window(), name, options, listener).forget();
+    EventListener::new_with_options(&window(), name, options, listener)
 }
 
 /// Whether the key belongs to an input method that is composing a word.

@@ -1,22 +1,62 @@
-// The memory that all of Chromium's processes hold, on Linux.
-import { readFileSync } from 'node:fs';
+// The memory pane, and a mock model for the samples that remember.
+import { HeldReply } from '../../mock/held-reply.mjs';
+import { button, messages, send } from './page.mjs';
 
-const SAMPLE_MS = 50;
+export const pane = (page) => page.getByRole('complementary', { name: 'Memory' });
+export const card = (page, name) => pane(page).getByRole('group', { name, exact: true });
 
-/** By how many MB it has risen at its peak during `work`. */
-export async function memoryRise(browser, work) {
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
-  const bytesOf = ({ id }) => {
-    try {
-      return readFileSync(`/proc/${id}/statm`, 'utf8').split(' ')[1] * 4096;
-    } catch {
-      return 0;
-    }
-  };
-  const held = () => processInfo.reduce((sum, process) => sum + bytesOf(process), 0);
-  const before = held();
-  let peak = before;
-  const sampler = setInterval(() => (peak = Math.max(peak, held())), SAMPLE_MS);
-  await work().finally(() => clearInterval(sampler));
-  return Math.round((Math.max(peak, held()) - before) / 1e6);
+export async function openPane(page) {
+  await button(page, 'Memory').click();
+  await pane(page).waitFor();
 }
+
+/** Chooses an entry of the pane's menu, and agrees. */
+export async function act(page, label) {
+  await button(page, 'Rebuild or forget').click();
+  await button(pane(page), label).click();
+  await button(page.getByRole('dialog'), label).click();
+}
+
+const JOBS = { notes: 'You take notes', summary: 'You keep the summary', memory: 'You write down' };
+
+/** Of all that it is sent, it keeps only sentences of the form "My … is …." */
+export class Model {
+  /** The text of each request, by its job: `reply`, or one of JOBS. */
+  asked = { reply: [], notes: [], summary: [], memory: [] };
+  #next = {};
+
+  constructor(mock) {
+    mock.replies.push(...Array(500).fill((body) => this.#answer(body)));
+  }
+
+  /** The next request for this job gets `reply`, once that is released. */
+  hold = (job, reply) => this.answerNext(job, new HeldReply(reply));
+  answerNext = (job, reply) => (this.#next[job] = reply);
+
+  #answer(body) {
+    const text = body.messages.map(({ content }) => content).join('\n');
+    const job = Object.keys(JOBS).find((job) => text.startsWith(JOBS[job])) ?? 'reply';
+    const number = this.asked[job].push(text);
+    const facts = [...new Set(text.match(/My \S+ is \S+\./g))].join(' ') || 'Small talk.';
+    const usual = {
+      reply: `Reply ${number}.`,
+      memory: JSON.stringify({ title: `Memory ${number}`, summary: facts, entities: [], key_phrases: [] }),
+    };
+    const answer = this.#next[job] ?? usual[job] ?? facts;
+    delete this.#next[job];
+    return answer;
+  }
+
+  /** Sends each text and waits for its reply. Returns the last reply's request. */
+  async say(page, ...texts) {
+    for (const text of texts) {
+      const reply = messages(page).getByText(`Reply ${this.asked.reply.length + 1}.`, { exact: true });
+      await send(page, text);
+      await reply.waitFor();
+    }
+    return this.asked.reply.at(-1);
+  }
+}
+
+/** Messages that hold no fact, numbered `first` to `last`. */
+export const filler = (first, last) => Array.from({ length: last - first + 1 }, (_, n) => `Filler ${first + n}`);

@@ -102,6 +102,32 @@ struct Attachment {
     name: Text,
 }
 
+/// A document that ChatGPT has written beside the chat.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Canvas {
+    r#type: Text,
+    content: Text,
+}
+
+impl Canvas {
+    fn post_in(call: Content, time: &Text) -> Option<Post> {
+        let json = call.parts.0.into_iter().next().unwrap_or_default().text;
+        let canvas: Self = serde_json::from_str(&json.or(call.text)).ok()?;
+        let text = match canvas.r#type.strip_prefix("code/") {
+            Some(language) => fenced(language, &canvas.content),
+            None => canvas.content.0,
+        };
+        let (role, time) = (Some(Role::Assistant), time.utc_time());
+        Some(Post {
+            role,
+            time,
+            text,
+            ..Post::default()
+        })
+    }
+}
+
 pub(super) fn read(json: &str, surroundings: Surroundings) -> serde_json::Result<Thread> {
     let conversation: Conversation = serde_json::from_str(json)?;
     let post = |(key, Node { parent, message })| {
@@ -128,10 +154,13 @@ impl Message {
     /// None for what the user never saw, such as a call of a tool.
     fn into_post(self, surroundings: Surroundings) -> Option<Post> {
         let (content, metadata) = (self.content.0, self.metadata.0);
-        if metadata.is_visually_hidden_from_conversation.0
-            || !["", "all"].contains(&&*self.recipient)
-        {
+        if metadata.is_visually_hidden_from_conversation.0 {
             return None;
+        }
+        match &*self.recipient {
+            "" | "all" => {}
+            "canmore.create_textdoc" => return Canvas::post_in(content, &self.create_time),
+            _ => return None,
         }
         // Of a tool's result only a generated image is shown.
         let is_tools = &*self.author.0.role == "tool";
@@ -209,7 +238,8 @@ fn with_references(mut text: String, references: &[Reference]) -> String {
                 Some((inside, after)) => {
                     let whole = format!("{opening}{inside}{closing}");
                     let known = references.iter().find(|it| it.matched_text.trim() == whole);
-                    cleaned.extend([known.map_or("", |it| &it.alt), after]);
+                    let alt = known.map(|it| it.alt.clone()).unwrap_or_default();
+                    cleaned.extend([&*alt.or(entity_name(inside)), after]);
                 }
                 None => cleaned.extend([&opening.to_string(), piece]),
             }
@@ -217,4 +247,11 @@ fn with_references(mut text: String, references: &[Reference]) -> String {
         text = cleaned;
     }
     text.replace(CITED_SENTENCE, "")
+}
+
+/// A reference such as `entity`, `["city", "Paris"]` stands for a word of the sentence.
+fn entity_name(reference: &str) -> Text {
+    let fields = reference.strip_prefix("entity\u{e202}").unwrap_or_default();
+    let fields: Vec<Text> = serde_json::from_str(fields).unwrap_or_default();
+    fields.into_iter().nth(1).unwrap_or_default()
 }

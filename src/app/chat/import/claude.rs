@@ -52,6 +52,8 @@ struct Artifact {
     language: Text,
     content: Text,
     file_text: Text,
+    /// In a change of a document.
+    new_str: Text,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,7 +121,7 @@ impl Message {
 
 impl Artifact {
     fn add_to(self, post: &mut Post) {
-        let text = self.content.or(self.file_text);
+        let text = self.content.or(self.file_text).or(self.new_str);
         if text.is_empty() {
             return;
         }

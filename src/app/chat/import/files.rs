@@ -2,8 +2,13 @@
 
 use std::collections::BTreeMap;
 
-/// They hold an address and a phone number.
-const PRIVATE: [&str; 2] = ["user.json", "users.json"];
+/// The first two hold an address and a phone number. ChatGPT's other two only look like conversations.
+const NOT_READ: [&str; 4] = [
+    "user.json",
+    "users.json",
+    "shared_conversations.json",
+    "message_feedback.json",
+];
 
 /// The files that were picked together, with those in their zips.
 #[derive(Default)]
@@ -17,22 +22,16 @@ impl ExportedFiles {
         self.by_name.insert(name_of(path).to_owned(), index);
     }
 
-    /// The indices of the paths of one zip that may hold conversations.
-    pub fn worth_reading(paths: &[String]) -> Vec<usize> {
-        let names = paths.iter().map(|path| name_of(path).to_lowercase());
-        let is_json = |name: &String| name.ends_with(".json") || name.ends_with(".jsonl");
-        let is_wanted = |name: &String| !name.starts_with('.') && !PRIVATE.contains(&&**name);
-        let mut all = Vec::from_iter(
-            names
-                .enumerate()
-                .filter(|(_, it)| is_json(it) && is_wanted(it)),
-        );
-        // Beside these, ChatGPT lists shared links and ratings, which look like conversations.
-        let is_main = |(_, name): &(usize, String)| name.starts_with("conversations");
-        if all.iter().any(is_main) {
-            all.retain(is_main);
-        }
-        all.into_iter().map(|(index, _)| index).collect()
+    /// Whether the file at `path` is part of an export, and not to be read.
+    pub fn is_skipped(path: &str) -> bool {
+        let name = name_of(path).to_lowercase();
+        name.starts_with("._") || NOT_READ.contains(&&*name)
+    }
+
+    /// Whether an entry of a zip may hold conversations.
+    pub fn is_worth_reading(path: &str) -> bool {
+        let ending = path.rsplit('.').next().unwrap_or_default().to_lowercase();
+        ["json", "jsonl"].contains(&&*ending) && !Self::is_skipped(path)
     }
 
     /// The index and the name of the file with this id. The user's own name for it may follow the id.

@@ -82,10 +82,10 @@ impl Session {
         Thread {
             key: about.id,
             title: about.name,
-            created_at: None,
             system_prompt: system_prompt.unwrap_or_default(),
             current: about.curr_node,
             posts,
+            ..Thread::default()
         }
     }
 }

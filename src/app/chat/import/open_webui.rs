@@ -27,6 +27,7 @@ struct Chat {
     id: Text,
     title: Text,
     created_at: Text,
+    pinned: OrDefault<bool>,
     timestamp: Text,
     system: Text,
     params: OrDefault<Parameters>,
@@ -121,6 +122,7 @@ pub(super) fn read(json: &str, _: Surroundings) -> serde_json::Result<Thread> {
         title: envelope.title.or(chat.title),
         created_at: envelope.created_at.or(chat.timestamp).utc_time(),
         system_prompt: chat.params.0.system.or(chat.system),
+        is_pinned: envelope.pinned.0,
         current: current_id,
         posts,
     })

@@ -51,16 +51,30 @@ impl Log {
         let line: Line = serde_json::from_str(json)?;
         match line.mes {
             None => self.created = line.create_date,
-            Some(_) => self.lines.extend((!line.is_system.0).then_some(line)),
+            Some(_) => self.lines.push(line),
         }
         Ok(())
     }
 
     pub fn into_thread(self, surroundings: Surroundings) -> Thread {
         let mut characters = Vec::new();
-        for line in self.lines.iter().filter(|line| !line.is_user.0) {
+        for line in self
+            .lines
+            .iter()
+            .filter(|line| !line.is_user.0 && !line.is_system.0)
+        {
             characters.extend((!characters.contains(&line.name.0)).then(|| line.name.0.clone()));
         }
+        // A line may be hidden later, so this counts hidden ones too.
+        let first = self.lines.first().map(|line| {
+            let text = line.swipes.0.first().or(line.mes.as_ref());
+            Text(format!(
+                "{}/{}/{}",
+                &*self.created,
+                &*line.name,
+                text.map_or("", |it| it)
+            ))
+        });
         let (mut posts, mut shown) = (Vec::new(), Text::default());
         for (number, line) in self.lines.into_iter().enumerate() {
             let parent = shown.clone();
@@ -80,6 +94,7 @@ impl Log {
             }
         }
         Thread {
+            key: first.unwrap_or_default(),
             title: Text(characters.join(", ")),
             created_at: self.created.time(surroundings.utc_offset),
             current: shown,
@@ -97,6 +112,7 @@ impl Line {
         } else {
             Role::Assistant
         });
+        let role = role.filter(|_| !self.is_system.0);
         let post = |text: &str, Swipe { send_date, extra }| {
             let Extra {
                 reasoning,

@@ -134,9 +134,15 @@ fn ids_never_change_and_a_later_export_keeps_them() {
         r#"{"name":"Ada","is_user":true,"mes":"More."}"#
     );
     let (first, second) = (ids(&read(export, 64)), ids(&read(&later, 64)));
-    assert_eq!(first[0], "01fe54e421870a1e/642916a70032ea23");
+    assert_eq!(first[0], "1eb256788fa41ff8/642916a70032ea23");
     assert!(first.iter().all(|id| second.contains(id)));
     assert_eq!(second.len(), first.len() + 1);
+    let hidden = export.replacen(
+        r#""mes": "Ahoy.""#,
+        r#""mes": "Ahoy.", "is_system": true"#,
+        1,
+    );
+    assert_eq!(ids(&read(&hidden, 64)), first[1..]);
 }
 
 #[test]

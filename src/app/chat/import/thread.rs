@@ -19,6 +19,7 @@ pub(super) struct Thread {
     pub key: Text,
     pub title: Text,
     pub created_at: Option<i64>,
+    pub is_pinned: bool,
     pub system_prompt: Text,
     pub posts: Vec<Post>,
     /// The key of the post at which the app showed it. Default: the newest.
@@ -148,6 +149,7 @@ impl Thread {
         messages.sort_unstable_by_key(|message| message.id);
         let mut header = Header {
             created_at,
+            pinned: self.is_pinned,
             updated_at: messages.iter().map(|it| it.sent_at).max()?,
             system_prompt: self.system_prompt.0,
             selected: current.and_then(|post| planter.ids.get(&post).copied()),

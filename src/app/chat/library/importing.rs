@@ -1,6 +1,6 @@
 //! Stores another app's chats, thousands at a time, without opening them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::key::{self, Key};
 use super::pages::Page;
@@ -16,7 +16,7 @@ pub(crate) struct Receipt {
     /// Each new chat, with the time of its latest message.
     pub added: BTreeMap<Id, i64>,
     /// The messages that each chat which was here already has gained.
-    pub extended: BTreeMap<Id, Vec<Id>>,
+    pub extended: BTreeMap<Id, BTreeSet<Id>>,
 }
 
 impl Library {
@@ -98,23 +98,32 @@ impl Library {
         }
     }
 
-    /// Removes the messages that an import has added to chats, and gives the new chats that can go.
-    /// One that has been written in since stays.
-    pub(crate) async fn take_back(&self, receipt: &Receipt) -> Vec<Id> {
+    /// Removes the messages that an import has added to chats. Gives the new chats that can go, and
+    /// the number of chats that stay as they are, since the user has gone on from what was imported.
+    pub(crate) async fn take_back(&self, receipt: &Receipt) -> (Vec<Id>, usize) {
+        let mut kept = 0;
         for (chat, gained) in &receipt.extended {
             self.open(*chat).await;
-            gained.iter().rev().for_each(|id| self.remove(*chat, *id));
+            let is_gained = |id: Id| gained.contains(&id);
+            let goes_on = |tree: &Tree| {
+                tree.messages()
+                    .any(|it| !is_gained(it.id) && it.parent.is_some_and(is_gained))
+            };
+            match self.with_tree(*chat, goes_on) {
+                Some(false) => gained.iter().rev().for_each(|id| self.remove(*chat, *id)),
+                _ => kept += 1,
+            }
         }
-        let is_untouched = |(chat, time): &(&Id, &i64)| {
-            self.header(**chat)
-                .is_some_and(|it| it.updated_at == **time)
-        };
-        receipt
+        let listed = receipt
             .added
             .iter()
-            .filter(is_untouched)
-            .map(|(chat, _)| *chat)
-            .collect()
+            .filter_map(|(chat, time)| Some((self.header(*chat)?, time)));
+        let (untouched, written): (Vec<_>, Vec<_>) =
+            listed.partition(|(it, time)| it.updated_at == **time);
+        (
+            untouched.iter().map(|(header, _)| header.id).collect(),
+            kept + written.len(),
+        )
     }
 }
 

@@ -32,6 +32,9 @@ use crate::app::storage::Id;
 use crate::app::storage::record::Unreadable;
 use crate::app::storage::shelf::StorageError;
 
+/// The headers of more chats than this are read and written together.
+const FEW_CHATS: usize = 20;
+
 /// What the library needs from its environment.
 pub trait Surroundings {
     /// In milliseconds since 1970.

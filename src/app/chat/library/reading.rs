@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::key::{self, Key};
 use super::pages::Page;
-use super::{Entry, Library, Topic};
+use super::{Entry, FEW_CHATS, Library, Topic};
 use crate::app::chat::{Draft, Header, Message, Status};
 use crate::app::storage::Id;
 use crate::app::storage::record::{Record, Unreadable};
@@ -66,6 +66,29 @@ impl Library {
                 Err(failure) => self.set_failure(Some(failure)),
             }
         }
+    }
+
+    /// [`Self::refresh`] for any number. Many headers are taken in together, so that the list is drawn once.
+    pub(crate) async fn refresh_all(&self, mut keys: Vec<String>) {
+        if keys.len() > FEW_CHATS {
+            let _busy = self.busy.lock().await;
+            if let Ok(stored) = self.shelves.list(key::READ_AT_START).await {
+                for key in keys.extract_if(.., |key| key.starts_with(key::READ_AT_START)) {
+                    self.take_in(&key, stored.get(&key).map(String::as_str));
+                }
+            }
+        }
+        for key in keys {
+            self.refresh(&key).await;
+        }
+    }
+
+    /// The chats that were deleted at this time, as storage has them now. Another tab may have undone that.
+    pub(crate) async fn still_deleted(&self, at: Option<i64>) -> Vec<Header> {
+        let due = || self.deleted().into_iter().filter(|it| it.deleted_at == at);
+        let keys = due().map(|header| Key::Header(header.id).to_string());
+        self.refresh_all(keys.collect()).await;
+        due().collect()
     }
 
     /// Ends a reply that no tab is writing any more. If that tab's last write arrives later, it overrides this.

@@ -8,16 +8,13 @@ use xxhash_rust::xxh64::xxh64;
 use super::key::{self, Key};
 use super::pages::{Page, PageWrite};
 use super::shelves::Place;
-use super::{Entry, Library};
+use super::{Entry, FEW_CHATS, Library};
 use crate::app::chat::{Draft, Header};
 use crate::app::storage::Id;
 use crate::app::storage::record::{Record, Unreadable};
 use crate::app::storage::shelf::{StorageError, Write};
 
 type Result<T = ()> = std::result::Result<T, StorageError>;
-
-/// The headers of more chats than this are written together.
-const FEW_CHATS: usize = 20;
 
 impl Library {
     pub fn has_unsaved(&self) -> bool {

@@ -1,17 +1,16 @@
 //! The screens, workflows and models that the words in the search box name.
 
-use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
 
+use super::arrows::move_focus;
 use crate::app::setup::{Choice, Model};
 use crate::engine::fold::has_words;
+use crate::ui::backup::go_to_import;
 use crate::ui::chat::composer::focus_composer;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::route::{PageRoute, SCREENS};
 use crate::ui::setup::{ModelEntry, Setup};
-use crate::ui::widgets::{Glyph, Icon, focus};
+use crate::ui::widgets::{Glyph, Icon};
 
 const MOST_SHOWN: usize = 6;
 
@@ -19,6 +18,7 @@ const MOST_SHOWN: usize = 6;
 enum Command {
     /// By its index in [`SCREENS`].
     Screen(usize),
+    Import,
     Workflow(Choice),
     Model(ModelEntry),
 }
@@ -29,6 +29,7 @@ impl Command {
         let models = ModelEntry::all().into_iter().map(Self::Model);
         (0..SCREENS.len())
             .map(Self::Screen)
+            .chain([Self::Import])
             .chain(workflows)
             .chain(models)
     }
@@ -37,6 +38,7 @@ impl Command {
     fn look(&self) -> (Glyph, &str, &'static str) {
         match self {
             Self::Screen(index) => (SCREENS[*index].icon, SCREENS[*index].name, "Screen"),
+            Self::Import => (Icon::Upload.glyph(), "Import chats", "Settings"),
             Self::Workflow(choice) => (Icon::Workflow.glyph(), &choice.label, "Workflow"),
             Self::Model(entry) => (Icon::Chip.glyph(), Model::label(&entry.model), "Model"),
         }
@@ -51,6 +53,7 @@ impl Command {
         };
         match self {
             Self::Screen(index) => (SCREENS[*index].route)(None).go(),
+            Self::Import => go_to_import(),
             Self::Workflow(choice) => {
                 to_chat();
                 open.choose_workflow(choice.workflow.clone());
@@ -79,25 +82,10 @@ pub(super) fn view(query: RwSignal<String>) -> AnyView {
             command.run(open);
         };
         view! {
-            <button class="menu-item chat-command" on:click=run on:keydown=step>
+            <button class="menu-item chat-command" on:click=run on:keydown=move_focus>
                 {icon.view()} <span class="truncate grow" dir="auto">{name}</span> " " <small>{kind}</small>
             </button>
         }
     };
     view! { <div class="chat-commands">{move || found.get().into_iter().map(button).collect_view()}</div> }.into_any()
-}
-
-/// The arrows go through them, and on to the search box and the chats.
-fn step(event: KeyboardEvent) {
-    let own: Element = event_target(&event);
-    let (next, beyond) = match &*event.key() {
-        "ArrowDown" => (own.next_element_sibling(), ".chat-list a"),
-        "ArrowUp" => (own.previous_element_sibling(), ".chat-search input"),
-        _ => return,
-    };
-    event.prevent_default();
-    match next {
-        Some(next) => _ = next.unchecked_into::<HtmlElement>().focus(),
-        None => focus(beyond),
-    }
 }

@@ -13,20 +13,20 @@ use crate::ui::storage::preference::Preference;
 use crate::ui::storage::typed::TypedText;
 use crate::ui::widgets::{Icon, Menu, MenuItem, toast_with_undo};
 
-/// A name on each line.
-const CLOSED: Preference = Preference("closed-folders");
+/// A name on each line. Folders start closed, since a large one would push the recent chats out of sight.
+const OPEN: Preference = Preference("open-folders");
 
 /// Reactive.
 pub(super) fn is_closed(folder: &str) -> bool {
-    CLOSED
+    !OPEN
         .get()
         .is_some_and(|all| all.lines().any(|it| it == folder))
 }
 
-fn set_closed(folder: &str, is_closed: bool) {
-    let closed = untrack(|| CLOSED.get()).unwrap_or_default();
-    let others = closed.lines().filter(|it| *it != folder);
-    CLOSED.set(&Vec::from_iter(others.chain(is_closed.then_some(folder))).join("\n"));
+fn set_open(folder: &str, is_open: bool) {
+    let open = untrack(|| OPEN.get()).unwrap_or_default();
+    let others = open.lines().filter(|it| *it != folder);
+    OPEN.set(&Vec::from_iter(others.chain(is_open.then_some(folder))).join("\n"));
 }
 
 /// With its pinned chats, which are listed elsewhere.
@@ -42,7 +42,7 @@ pub(super) fn heading(list: List, folder: String, chats: Signal<Vec<Id>>) -> Any
     let is_open = Memo::new(move |_| !is_closed(&name.read_value()));
     let all = move || chats_in(&name.read_value());
     view! {
-        <button class="quiet chat-folder" aria-expanded=move || is_open.get().to_string() on:click=move |_| set_closed(&name.read_value(), is_open.get())>
+        <button class="quiet chat-folder" aria-expanded=move || is_open.get().to_string() on:click=move |_| set_open(&name.read_value(), !is_open.get())>
             {Icon::ChevronRight.view()} {Icon::Folder.view()}
             <span class="truncate" dir="auto">{folder.clone()}</span>
             <small>{move || chats.read().len()}</small>
@@ -108,7 +108,6 @@ pub(super) fn dialog(list: List, chats: Vec<Id>) -> AnyView {
 fn file(chats: &[Id], folder: &str) {
     let (before, chats) = (untrack(|| extras::with_all(Clone::clone)), chats.to_vec());
     extras::edit(&chats, &|_, it| folder.clone_into(&mut it.folder));
-    set_closed(folder, false);
     let place = match folder {
         "" => "out of the folder".to_owned(),
         _ => format!("to “{folder}”"),

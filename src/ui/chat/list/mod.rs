@@ -1,5 +1,6 @@
 //! The list of chats in the sidebar, and its search. A first visit has no chats, so the rows load on first use.
 
+mod arrows;
 mod commands;
 mod export;
 mod folders;
@@ -17,6 +18,7 @@ use web_sys::Element;
 
 use crate::app::chat::library::Hit;
 use crate::browser::clock::sleep;
+use crate::ui::backup::go_to_import;
 use crate::ui::library::Chats;
 use crate::ui::parts::{draw_with, part};
 use crate::ui::site;
@@ -78,6 +80,7 @@ pub fn ChatList() -> impl IntoView {
             {move || has_chats.get().then(|| draw_with(rows_view(), move |draw| draw(hits, limit)))}
             <p class="hint" aria-live="polite">{remark}</p>
         </nav>
+        <button class="quiet small" hidden=move || has_chats.get() || site::is_assistant() on:click=|_| go_to_import()>"Bring chats from another app"</button>
     }
     .into_any()
 }

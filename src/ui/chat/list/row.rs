@@ -1,7 +1,9 @@
 //! A chat in the list, and what can be done to it there.
 
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
+use super::arrows::move_focus;
 use super::export::{ExportFormat, export};
 use super::rename::{title_box, typed_title};
 use super::rows::List;
@@ -11,7 +13,7 @@ use crate::app::storage::Id;
 use crate::app::wording::counted;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::route::PageRoute;
-use crate::ui::widgets::{Icon, Menu, MenuItem, focus, toast_with_undo};
+use crate::ui::widgets::{Icon, Menu, MenuItem, event_within, focus, toast_with_undo};
 
 pub(super) fn chat_row(list: List, chat: Id) -> AnyView {
     let (open, hits) = (OpenChat::expect(), list.hits);
@@ -32,6 +34,11 @@ pub(super) fn chat_row(list: List, chat: Id) -> AnyView {
             chats.select(chat, message);
         }
         open.sought.set(found);
+    };
+    let select_range = move |event: MouseEvent| {
+        if event.shift_key() && event_within(&event, ".chat-tick") {
+            request_animation_frame(move || _ = list.selection.extend_to(chat, &list.chats()));
+        }
     };
     let details = move || {
         let mut details = Vec::new();
@@ -61,7 +68,7 @@ pub(super) fn chat_row(list: List, chat: Id) -> AnyView {
         ]
     };
     view! {
-        <div class="chat-row">
+        <div class="chat-row" on:click=select_range>
             {list.selection.checkbox(Signal::derive(move || title().unwrap_or_default()), Signal::stored(vec![chat]))}
             <a
                 class="truncate"
@@ -70,6 +77,7 @@ pub(super) fn chat_row(list: List, chat: Id) -> AnyView {
                 title=title
                 aria-current=move || (open.id() == Some(chat)).then_some("page")
                 on:click=show_hit
+                on:keydown=move_focus
             >
                 {title}
             </a>

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use leptos::ev;
 use leptos::prelude::*;
 
 use super::export::{ExportFormat, export};
@@ -10,7 +9,7 @@ use super::row::delete;
 use super::rows::List;
 use crate::app::storage::Id;
 use crate::ui::open_chat::OpenChat;
-use crate::ui::widgets::{Icon, IconButton, focus, is_free_escape};
+use crate::ui::widgets::{Icon, IconButton, capture_keys, event_within, focus, is_free_escape};
 
 /// `None` while the list has no checkboxes.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +25,15 @@ impl Selection {
                 false => selected.remove(chat),
             };
         }
+    }
+
+    /// Selects the chats between `chat` and the nearest one that is selected, in the order of `listed`.
+    pub fn extend_to(self, chat: Id, listed: &[Id]) -> Option<()> {
+        let (to, selected) = (listed.iter().position(|it| *it == chat)?, self.0.get()?);
+        let others = (0..listed.len()).filter(|at| *at != to && selected.contains(&listed[*at]));
+        let from = others.min_by_key(|at| at.abs_diff(to))?;
+        self.set(&listed[from.min(to)..=from.max(to)], true);
+        Some(())
     }
 
     pub fn end(self) {
@@ -57,12 +65,16 @@ impl Selection {
             }
             None => Vec::new(),
         });
-        let on_key = window_event_listener(ev::keydown, move |event| {
-            if is_on.get_untracked() && is_free_escape(&event) {
+        // Before the chat's own Esc, which would stop a reply.
+        capture_keys(move |event| {
+            if is_on.get_untracked()
+                && is_free_escape(event)
+                && !event_within(event, "textarea, input:not([type=checkbox])")
+            {
+                event.prevent_default();
                 self.end();
             }
         });
-        on_cleanup(|| on_key.remove());
         let is_empty = Signal::derive(move || chosen.read().is_empty());
         let remove = move || {
             let chats = chosen.get();

@@ -256,6 +256,7 @@ test('the editor adds tools to a step, and a renamed workflow stays its tool', a
     await button(page, tool).click();
   }
   await page.getByRole('textbox', { name: /2 Workflow workflow$/ }).fill('Shout');
+  await shows(page, 'uses 2 tools');
   await checkAccessibility(page);
   await screenshot(page, 'tools-editor');
   await page.goto(`${page.url().split('#')[0]}#/workflows/Configs/Workflows/tabloom/Shout.json`);

@@ -6,13 +6,14 @@ use leptos::task::spawn_local;
 use super::change::ChangeForm;
 use super::pane::ShownRun;
 use super::unsaved::Subject;
+use crate::app::tools::ToolsOn;
 use crate::engine::event::{NodeInfo, NodePath};
 use crate::engine::list_path::ListPath;
 use crate::engine::log::Step;
 use crate::ui::library::images;
 use crate::ui::playground;
 use crate::ui::run_log::{figures, look, remarks, texts};
-use crate::ui::setup::Setup;
+use crate::ui::setup::{Setup, tools};
 use crate::ui::site;
 use crate::ui::widgets::{focus, toast};
 
@@ -105,6 +106,13 @@ fn actions(shown: ShownRun, step: Memo<Step>, subject: RwSignal<Option<Subject>>
 
 fn open_in_playground(shown: ShownRun, step: Step) -> Option<()> {
     let (mut turn, places, trace) = (shown.turn()?, shown.image_places()?, shown.trace.get());
+    let has_tools = tools::tools_on()
+        .among(&Setup::get().files())
+        .next()
+        .is_some();
+    if has_tools && ToolsOn::apply_to(&trace.workflow) {
+        toast("The playground does not offer the chat's tools. Add them to the node, under Tools.");
+    }
     spawn_local(async move {
         images::put_into(&mut turn, shown.chat, places).await;
         match trace.node_as_run(&step, turn, &untrack(|| Setup::get().files())) {

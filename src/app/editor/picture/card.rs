@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Picture;
 use super::sources::{Given, Source};
+use crate::app::wording::counted;
 use crate::engine::analysis::outputs_used;
 use crate::engine::config::Profile;
 use crate::engine::config::fields::Mentioned;
@@ -129,6 +130,10 @@ impl Links {
         for given in outputs.chain(others) {
             links.add(picture, id, Source::of(json, &id.list, given));
         }
+        let tools = node.json()[keys::TOOLS].as_array().map_or(0, Vec::len);
+        links
+            .uses
+            .extend((tools > 0).then(|| counted(tools, "tool")));
         let is_constant = names.iter().all(|name| name == variables::SYSTEM_PROMPT);
         links.is_blind =
             node.abilities().contains(Abilities::SINGLE_CALL) && is_constant && !sees_chat;

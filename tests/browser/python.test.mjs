@@ -44,8 +44,10 @@ test('the sample calculates on an attached file, and nothing of Python loads bef
   await screenshot(page, 'python-call');
 });
 
-test('Python reaches no storage, no network and nothing of another chat', async (given) => {
+test('Python reaches no storage, no network and nothing of another chat', WITH_WORKER, async (given) => {
   const { page, mock, listen, expectFault } = given;
+  await workerInControl(page);
+  await page.reload();
   const seen = [];
   const target = await listen((request, response) => (seen.push(request.url), response.writeHead(200, { 'access-control-allow-origin': '*' }).end()));
   expectFault(/Content.Security.Policy/);

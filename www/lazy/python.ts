@@ -22,7 +22,8 @@ async function download(name: string, signal: AbortSignal): Promise<[string, Blo
 async function open(frame: HTMLIFrameElement): Promise<Window> {
   Object.assign(frame, { hidden: true, src: address(SANDBOX) });
   await new Promise((resolve) => document.body.appendChild(frame).addEventListener('load', resolve));
-  const inner = frame.contentDocument?.querySelector<HTMLIFrameElement>('iframe[sandbox]')?.contentWindow;
+  // Once the service worker has isolated the page, it can no longer read the frame's document.
+  const inner = frame.contentWindow?.length === 1 && frame.contentWindow[0];
   if (!inner) throw new Error(`Python's sandbox, ${SANDBOX}, did not load. Check your connection, and that the site's host lets its own pages be framed.`);
   return inner;
 }

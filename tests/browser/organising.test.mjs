@@ -31,8 +31,8 @@ test('chats are grouped by date and folder, in every tab and after a restore', a
   await act(page, 'Chat 1', 'Move to a folder');
   await screenshot(page, 'list-move');
   await button(page.getByRole('dialog'), 'Work').click();
+  await button(page, 'Work 2').click();
   await act(page, 'Chat 1', 'Pin');
-  await button(page, 'Work 1').click();
   await hasLines(other, ['Pinned', 'Chat 1', 'Work', 'Chat 0', 'Today', 'Fresh', 'November 2023', 'Chat 2']);
   await checkAccessibility(page);
 
@@ -40,6 +40,7 @@ test('chats are grouped by date and folder, in every tab and after a restore', a
   await button(page, 'Rename the folder').click();
   await moveTo(page, 'Job');
   await act(page, 'Chat 1', 'Unpin');
+  await button(other, 'Job 2').waitFor();
   await page.reload();
   await hasLines(page, ['Job', 'Today', 'Fresh', 'November 2023', 'Chat 2']);
   const backup = await downloadFrom(page, 'Download a backup');

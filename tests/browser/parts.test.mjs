@@ -25,10 +25,10 @@ describe('the parts of the page', { skip }, () => {
     await connect(page, mock.url);
     await page.route(PARTS, (route) => route.abort());
     await send(page, 'Are you there?');
-    await page.getByRole('alert').getByText('did not load').waitFor();
+    await page.getByRole('main').getByRole('alert').getByText('did not load').waitFor();
     await button(page, 'Send').waitFor();
     await link(page, 'Settings').click();
-    await page.getByRole('alert').getByText('did not load').waitFor();
+    await page.getByRole('main').getByRole('alert').getByText('did not load').waitFor();
 
     await page.unroute(PARTS);
     await page.reload();

@@ -17,6 +17,11 @@ pub(crate) struct ChatExtras {
     pub model: Option<ChatModel>,
 }
 
+impl ChatExtras {
+    /// The start of its key, before its chat's id.
+    pub const PREFIX: &str = "chat-extras/";
+}
+
 impl Record for ChatExtras {
     const VERSION: u32 = 1;
 }

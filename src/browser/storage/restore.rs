@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::preference::{self, preference, set_preference};
 use super::{Keeper, StorageError, Table, changes, memories};
 use crate::app::backup::{self, Backup, Records, SetupChanges};
+use crate::app::chat::ChatExtras;
 use crate::app::playground::KeptDraft;
 use crate::app::storage::shelf::Write;
 
@@ -59,7 +60,13 @@ impl Keeper {
                     restored.setup_files = table.restore(changes.missing).await?;
                     restored.different_files = changes.different;
                 }
-                _ => restored.others += table.restore(backup::missing(records, &here)).await?,
+                _ => {
+                    let missing = backup::missing(records, &here);
+                    // A chat's folder and model are counted with their chat.
+                    let is_other = |key: &&String| !key.starts_with(ChatExtras::PREFIX);
+                    restored.others += missing.keys().filter(is_other).count();
+                    table.restore(missing).await?;
+                }
             }
         }
         restored.others += restore_preferences(backup.preferences);

@@ -18,7 +18,7 @@ use crate::ui::site;
 use crate::ui::storage::records;
 
 pub(crate) const TABLE: Table = Table::Misc;
-const PREFIX: &str = "chat-extras/";
+const PREFIX: &str = ChatExtras::PREFIX;
 
 thread_local! {
     static ALL: ArcRwSignal<BTreeMap<Id, ChatExtras>> = ArcRwSignal::default();

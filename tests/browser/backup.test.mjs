@@ -39,7 +39,7 @@ test('a backup moves everything to another browser, and restoring twice adds not
   await restore(other, backup, 'Nothing in backup.json was missing here.');
   assert.deepEqual(JSON.parse(await backUp(other, { keys: true })), JSON.parse(backup));
 
-  assert.deepEqual(await titles(other), ['Hello']);
+  await eventually(async () => assert.deepEqual(await titles(other), ['Hello']));
   await openChat(other, 'Hello');
   await messages(other).getByText('A red square').waitFor();
   await thumbnail(other, 'red.png').waitFor();

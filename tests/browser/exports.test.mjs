@@ -51,7 +51,7 @@ test('the exports of several apps arrive together, and Undo keeps only a chat th
   await link(page, 'Settings').click();
   await button(page, 'Undo the import').click();
   await page.getByText('but for 1 chat that you have written in').waitFor();
-  assert.deepEqual(await listed(page).allInnerTexts(), ['Soup']);
+  await eventually(async () => assert.deepEqual(await listed(page).allInnerTexts(), ['Soup']));
   await importExports(page, files, 'Imported 8 chats. Already here: 1 chat.');
   await page.reload();
   await eventually(async () => assert.equal(await listed(page).count(), 9));
@@ -91,5 +91,5 @@ test('a file with no chats, or one that is cut off, is named', async ({ page }) 
     [file('cut.json', chatGptExport(3, 2).slice(0, -50)), /cut.json is cut off or damaged at its entry 3/],
   ];
   for (const [picked, words] of cases) await importExports(page, [picked], words);
-  assert.equal(await listed(page).count(), 2);
+  await eventually(async () => assert.equal(await listed(page).count(), 2));
 });

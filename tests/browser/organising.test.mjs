@@ -96,7 +96,7 @@ test('several chats are moved, exported and deleted at once, also those that are
     });
   await eventually(async () => assert.equal(await stored(), 4));
   await button(page, 'Two 2').click();
-  assert.deepEqual(await listed(page).allInnerTexts(), ['Chat 149', 'Chat 147']);
+  await eventually(async () => assert.deepEqual(await listed(page).allInnerTexts(), ['Chat 149', 'Chat 147']));
 });
 
 test('Ctrl+K reaches screens and workflows', { ...PHONE, ...DARK }, async ({ page, mock }) => {

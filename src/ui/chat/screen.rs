@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::composer::Composer;
 use super::conversation::Conversation;
 use super::inspector::{Inspector, InspectorPane, Pane, PaneButton};
-use crate::app::setup::Model;
+use crate::app::setup::{Model, WorkflowChoice};
 use crate::app::workflows::assistant::with_own_model;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::route::PageRoute;
@@ -42,7 +42,7 @@ fn Chat() -> impl IntoView {
     view! {
         <div class="chat">
             <div class="screen">
-                {if site::is_chat_only() { visitors_bar() } else { bar(open, fixed) }}
+                {if site::is_chat_only() { visitors_bar() } else { bar(open, workflow, fixed) }}
                 {move || view! { <Conversation chat=open.id() /> }}
                 <Composer />
             </div>
@@ -68,8 +68,11 @@ fn own_model(open: OpenChat, fixed: Memo<Option<(String, String)>>) {
     );
 }
 
-fn bar(open: OpenChat, fixed: Memo<Option<(String, String)>>) -> AnyView {
-    let workflow = Memo::new(move |_| open.header().workflow);
+fn bar(
+    open: OpenChat,
+    workflow: Memo<WorkflowChoice>,
+    fixed: Memo<Option<(String, String)>>,
+) -> AnyView {
     let about = move || Setup::get().description(&workflow.read());
     view! {
         <div class="screen-bar">

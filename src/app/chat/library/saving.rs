@@ -25,12 +25,13 @@ impl Library {
     pub async fn save(&self) {
         let _busy = self.busy.lock().await;
         let mut failure = None;
-        let unsaved = self.unsaved_chats();
+        let mut unsaved = self.unsaved_chats();
         if unsaved.len() > FEW_CHATS {
             // What it cannot write is tried again below, and reported there.
             _ = self.save_overflow_headers(&unsaved).await;
+            unsaved = self.unsaved_chats();
         }
-        for chat in self.unsaved_chats() {
+        for chat in unsaved {
             failure = self.save_header(chat).await.err().or(failure);
             failure = self.save_messages(chat).await.err().or(failure);
         }

@@ -69,11 +69,16 @@ pub fn missing(mut backed_up: Records, here: &Records) -> Records {
     backed_up
 }
 
+/// The start of the key of a record that belongs to a chat or a discussion, with its `/`.
+pub(crate) fn owner_of(key: &str) -> &str {
+    key.split_inclusive('/').next().unwrap_or(key)
+}
+
 /// The records of each owner that has no record `here`. A discussion's memory records refer to one another, so records
 /// saved at different times must not be mixed.
 pub fn missing_owners(mut backed_up: Records, here: &Records) -> Records {
     backed_up.retain(|key, _| {
-        let owner = key.split_inclusive('/').next().unwrap_or(key);
+        let owner = owner_of(key);
         let next = here.range(owner.to_owned()..).next();
         !next.is_some_and(|(key, _)| key.starts_with(owner))
     });

@@ -14,6 +14,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::text::text_of;
 use super::{StorageError, changes, namespaced, storage_error};
+use crate::app::backup::owner_of;
 use crate::app::storage::shelf::{MemoryShelf, Shelf, Write};
 
 /// Raise it when a table is added.
@@ -41,11 +42,6 @@ pub enum Table {
 /// prefix of them all, and of no other owner's.
 pub fn owned_key(owner: &str, part: &str) -> String {
     format!("{}/{part}", js_sys::encode_uri_component(owner))
-}
-
-/// The start of an [`owned_key`], up to its part.
-pub(super) fn owner_of(key: &str) -> &str {
-    key.split_inclusive('/').next().unwrap_or(key)
 }
 
 /// If not, nothing in a table outlasts the tab.

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::LocalBoxFuture;
 
-use super::database::owner_of;
 use super::{Lock, StorageError, Table, changes, lock, owned_key, preference};
-use crate::app::backup::Records;
+use crate::app::backup::{Records, owner_of};
 use crate::app::chat::Header;
 use crate::app::chat::library::Library;
 use crate::app::storage::Id;

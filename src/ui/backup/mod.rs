@@ -3,8 +3,6 @@
 mod import;
 mod import_report;
 
-use std::cell::Cell;
-
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
@@ -24,20 +22,18 @@ use crate::ui::setup::Setup;
 use crate::ui::storage::records;
 use crate::ui::storage::typed;
 use crate::ui::widgets::{
-    Alert, Download, Icon, Notice, Section, focus, picked_files, read_bytes, read_head,
-    text_with_button, toast, toast_with_undo,
+    Alert, Download, Icon, Notice, Section, focus, focus_if_wanted, picked_files, read_bytes,
+    read_head, text_with_button, toast, toast_with_undo, want_focus,
 };
 use import::Picked;
 
 part!(imports, importer: fn(Chats, Vec<Picked>) -> LocalBoxFuture<'static, ()> = |chats, picked| import::run(chats, picked).boxed_local());
 
-thread_local! {
-    static WANTS_FOCUS: Cell<bool> = const { Cell::new(false) };
-}
-
 /// Opens Settings at the control that imports, which is far down.
 pub(crate) fn go_to_import() {
-    WANTS_FOCUS.set(!matches!(untrack(PageRoute::current), PageRoute::Settings));
+    if untrack(PageRoute::current) != PageRoute::Settings {
+        want_focus(RESTORE);
+    }
     PageRoute::Settings.go();
     focus(RESTORE);
 }
@@ -67,9 +63,7 @@ pub fn Backups(on_restored: Callback<()>) -> impl IntoView {
     let chats = Chats::expect();
     let (include_keys, busy) = (RwSignal::new(false), RwSignal::new(false));
     let outcomes = RwSignal::new(Vec::new());
-    if WANTS_FOCUS.take() {
-        request_animation_frame(|| focus(RESTORE));
-    }
+    focus_if_wanted(RESTORE);
     let finish = move |all| {
         outcomes.try_set(all);
         busy.try_set(false);

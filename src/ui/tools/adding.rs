@@ -1,31 +1,23 @@
 //! The forms that add MCP servers.
 
-use std::cell::Cell;
-
 use leptos::prelude::*;
 use web_sys::SubmitEvent;
 
 use crate::app::setup::KeyPlace;
 use crate::app::tools::servers::NewServer;
 use crate::ui::setup::{KeptText, Setup};
-use crate::ui::widgets::{Icon, error_alert, focus};
+use crate::ui::widgets::{Icon, error_alert, focus_if_wanted};
 
 thread_local! {
     /// It may hold tokens, so it outlasts the screen but is never stored.
     static BLOCK: ArcRwSignal<String> = ArcRwSignal::default();
-    static WANTS_FOCUS: Cell<bool> = const { Cell::new(false) };
 }
 
-/// For a link to Settings, where the form is far down.
-pub(super) fn focus_next_form() {
-    WANTS_FOCUS.set(true);
-}
+pub(super) const ADDRESS_BOX: &str = ".mcp-add input";
 
 /// `opened` gets the name of a server that has been added.
 pub(super) fn forms(opened: RwSignal<Option<String>>) -> AnyView {
-    if WANTS_FOCUS.take() {
-        request_animation_frame(|| focus(".mcp-add input"));
-    }
+    focus_if_wanted(ADDRESS_BOX);
     view! { {address_form(opened)} {block_form(opened)} }.into_any()
 }
 

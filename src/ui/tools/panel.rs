@@ -8,7 +8,7 @@ use crate::app::tools::{Offer, ToolsOn};
 use crate::ui::open_chat::OpenChat;
 use crate::ui::route::PageRoute;
 use crate::ui::setup::{Setup, tools};
-use crate::ui::widgets::wrapping_name;
+use crate::ui::widgets::{want_focus, wrapping_name};
 
 pub(super) fn view() -> AnyView {
     let open = OpenChat::expect();
@@ -25,7 +25,7 @@ fn switches() -> AnyView {
     view! {
         <p class="hint">"The model may call these before it answers."</p>
         {move || offers.get().into_iter().map(switch).collect_view()}
-        <a href=PageRoute::Settings.href() on:click=|_| adding::focus_next_form()>"Add an MCP server in Settings"</a>
+        <a href=PageRoute::Settings.href() on:click=|_| want_focus(adding::ADDRESS_BOX)>"Add an MCP server in Settings"</a>
     }
     .into_any()
 }

@@ -1,5 +1,7 @@
+use std::cell::Cell;
+
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
-use leptos::prelude::{StoredValue, document, event_target, window};
+use leptos::prelude::{StoredValue, document, event_target, request_animation_frame, window};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement, HtmlSelectElement, KeyboardEvent};
 
@@ -50,6 +52,22 @@ pub fn chosen_index(event: &Event) -> usize {
 pub fn focus(selector: &str) {
     if let Ok(Some(element)) = document().query_selector(selector) {
         _ = element.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
+thread_local! {
+    static WANTED_FOCUS: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// For a link to a control on a screen that is not drawn yet. That screen calls [`focus_if_wanted`].
+pub(crate) fn want_focus(selector: &'static str) {
+    WANTED_FOCUS.set(Some(selector));
+}
+
+pub(crate) fn focus_if_wanted(selector: &'static str) {
+    if WANTED_FOCUS.get() == Some(selector) {
+        WANTED_FOCUS.take();
+        request_animation_frame(|| focus(selector));
     }
 }
 

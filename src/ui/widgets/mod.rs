@@ -26,7 +26,7 @@ pub use confirm::Confirm;
 pub(crate) use countdown::retry_countdown;
 pub use dialog::Dialog;
 pub(crate) use double_click::guard_double_clicks;
-pub(crate) use events::{capture, capture_keys};
+pub(crate) use events::{capture, capture_keys, focus_if_wanted, want_focus};
 pub use events::{chosen_index, event_within, focus, is_composing, is_enter, is_free_escape};
 pub(crate) use files::{Download, accept_drops, read_head};
 pub use files::{

@@ -67,7 +67,7 @@ function featuresOfParts() {
   if (!existsSync(loader)) return new Map();
   const chunks = [...readFileSync(loader, 'utf8').matchAll(/^\/\* (.*) \*\/\nconst __(chunk_\d+) /gm)].map(([, users, name]) => [name, users]);
   if (chunks.length === 0) throw new Error('parts.js no longer says which parts use each chunk. Update the pattern in scripts/lib/bundle.mjs.');
-  const files = [...chunks, ...['screens', 'suites', 'imports', 'panes'].map((part) => [`split_${part}`, part])];
-  const optional = files.filter(([, users = '']) => /^((imports|panes|screens|suites)(, |$))+$/.test(users));
+  const files = [...chunks, ...['screens', 'suites', 'panes'].map((part) => [`split_${part}`, part])];
+  const optional = files.filter(([, users = '']) => /^((panes|screens|suites)(, |$))+$/.test(users));
   return new Map(optional.map(([name, users]) => [name, users?.includes('panes') ? 'steps' : 'screens']));
 }

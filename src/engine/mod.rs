@@ -11,6 +11,8 @@ pub mod conversation;
 pub(crate) mod documents;
 mod error;
 pub mod event;
+#[cfg(feature = "ui")]
+pub(crate) mod extras;
 mod file_kind;
 pub(crate) mod fold;
 pub mod host;
@@ -26,6 +28,7 @@ pub mod memory;
 pub mod nodes;
 pub mod openai;
 pub(crate) mod pacer;
+pub(crate) mod parts;
 pub(crate) mod reasoning;
 pub mod run;
 #[allow(missing_docs)]

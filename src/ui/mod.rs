@@ -29,7 +29,7 @@ mod publish;
 pub(crate) mod reply;
 pub mod route;
 pub(crate) mod run_log;
-mod secrets;
+pub(crate) mod secrets;
 pub mod settings;
 pub mod setup;
 mod shell;
@@ -61,7 +61,8 @@ pub fn start() {
         if site::published().choice.is_some()
             && !leptos::prelude::untrack(|| setup.is_before_model())
         {
-            setup.load_site_model().await;
+            // A part that fails to load shows when a reply needs it.
+            _ = setup.load_site_model().await;
         }
         futures::join!(storage::typed::load(), library::extras::load());
         leptos::mount::mount_to_body(shell::App);

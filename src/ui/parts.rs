@@ -1,21 +1,19 @@
-//! Code splitting: Rust that a first visit does not need is downloaded on first use.
-//!
-//! With the feature `split`, the build moves all that is reached only through [`part!`] into wasm
-//! files of its own. Any other reference to that code moves it back into the first download.
+//! The page's [parts](crate::engine::parts): Rust that a first visit does not need is downloaded on first use.
 //!
 //! | part | holds |
 //! | --- | --- |
-//! | `talk` | the engine, the running of a reply, and a chat's exports |
-//! | `log` | the log of messages, and a search of documents |
-//! | `panes` | the panes beside a chat |
-//! | `controls` | what the first screens open on demand: the model panel, attachments, search, dialogs |
+//! | `talk` | the engine for a plain reply, and the running of one |
+//! | `extras` | the rest of the engine, and what needs it outside the screens and panes |
+//! | `masking` | what hides secrets in a run's events |
+//! | `log` | the log of messages |
 //! | `list` | the rows of the list of chats |
-//! | `imports` | what reads the exports of other apps |
+//! | `controls` | what the first screens open on demand: the model panel, attachments, search, dialogs |
+//! | `panes` | the panes beside a chat |
 //! | `screens` | every screen but the chat |
 //! | `tools` | the Tools panel, the question before a call, and MCP servers in Settings |
 //! | `suites` | the playground's comparison, with the libraries that read sheets and apply checks |
 //! | `published_reader` | what reads a published assistant |
-//! | `site_workflows` | what connects its workflow to a visitor's model, which takes the engine's analysis |
+//! | `search` | a search of documents with no workflow |
 //! | `worker` | what reads and indexes documents |
 
 use std::rc::Rc;
@@ -27,37 +25,28 @@ use leptos::task::spawn_local;
 
 use super::widgets::{Alert, toast};
 use crate::browser::site;
+use crate::engine::parts::NotLoaded;
 
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("A part of the page did not load. Check your connection, then reload.")]
-pub struct NotLoaded;
-
-#[cfg(feature = "split")]
-impl From<wasm_split_helpers::SplitLoaderError> for NotLoaded {
-    fn from(_: wasm_split_helpers::SplitLoaderError) -> Self {
-        Self
-    }
-}
-
-/// Declares `async fn $name() -> Result<$type, NotLoaded>`, which downloads `$part` once and
-/// returns `$value`: a function pointer, or a struct of them.
+/// As the engine's `split!`. A part that parses workflows comes with the extras.
 macro_rules! part {
     ($part:ident, $name:ident: $type:ty = $value:expr) => {
-        #[cfg(feature = "split")]
-        #[wasm_split_helpers::wasm_split($part, fallible)]
-        fn $name() -> Result<$type, $crate::ui::parts::NotLoaded> {
-            let value: $type = $value;
-            Ok(value)
-        }
-
-        #[cfg(not(feature = "split"))]
-        async fn $name() -> Result<$type, $crate::ui::parts::NotLoaded> {
-            let value: $type = $value;
-            Ok(value)
+        async fn $name() -> Result<$type, $crate::engine::parts::NotLoaded> {
+            $crate::engine::parts::split!($part, $name: $type = $value);
+            if const { $crate::ui::parts::parses_workflows(stringify!($part)) } {
+                return Ok(futures::future::try_join($name(), $crate::engine::extras::load()).await?.0);
+            }
+            $name().await
         }
     };
 }
 pub(crate) use part;
+
+pub(crate) const fn parses_workflows(part: &str) -> bool {
+    matches!(
+        part.as_bytes(),
+        b"extras" | b"panes" | b"screens" | b"suites" | b"tools"
+    )
+}
 
 /// Calls `act` once `part` has loaded. If it does not, a toast says so.
 pub fn act_with<Part>(

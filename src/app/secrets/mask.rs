@@ -38,6 +38,10 @@ pub(crate) struct Mask {
 }
 
 impl Mask {
+    pub fn is_empty(&self) -> bool {
+        self.spellings.is_empty() && self.members.is_empty()
+    }
+
     pub fn text(&self, text: &str) -> Option<String> {
         let stars = |length: usize| format!("<{}>", "*".repeat(length.saturating_sub(2)));
         let found = self.find(text);
@@ -62,7 +66,7 @@ impl Mask {
     }
 
     pub fn value<T: Serialize + DeserializeOwned>(&self, value: &T) -> Option<T> {
-        if self.spellings.is_empty() && self.members.is_empty() {
+        if self.is_empty() {
             return None;
         }
         let json = serde_json::to_string(value).ok()?;

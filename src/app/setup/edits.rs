@@ -48,7 +48,11 @@ impl Edits {
     /// From now on `fill` points the published endpoints at the visitor's server. Returns false if that was so already,
     /// or nothing is published.
     pub(crate) fn fill_with(&mut self, fill: fn(&mut Files, &Server)) -> bool {
-        self.published != Files::default() && self.fill.replace(fill).is_none()
+        self.has_published() && self.fill.replace(fill).is_none()
+    }
+
+    pub(crate) fn has_published(&self) -> bool {
+        self.published != Files::default()
     }
 
     /// The whole setup.

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::lookalikes::Lookalikes;
 use super::{ConfigFile, FileKind, Files, Overlay, builtin, parse_json};
+use crate::engine::parts::is_parser_missing;
 use crate::engine::{Error, Result};
 
 /// A usable value, or at least one error.
@@ -158,9 +159,15 @@ impl Config {
             true => self.patched.borrow_mut(),
             false => self.base.parsed.borrow_mut(),
         };
-        let entry = cache.entry((id, path.to_owned()));
-        let parse = || self.parse(parser, path, self.json(path));
-        Some(entry.or_insert_with(parse).clone())
+        let key = (id, path.to_owned());
+        if let Some(parsed) = cache.get(&key) {
+            return Some(parsed.clone());
+        }
+        let parsed = self.parse(parser, path, self.json(path));
+        if !is_parser_missing() {
+            cache.insert(key, parsed.clone());
+        }
+        Some(parsed)
     }
 
     fn stand_in(

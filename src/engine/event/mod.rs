@@ -165,6 +165,18 @@ pub enum RunEventKind {
 }
 
 impl RunEventKind {
+    /// Whether it tells of a fault. It may then quote an address, or a server that quotes a key.
+    #[cfg(feature = "ui")]
+    pub(crate) fn is_diagnostic(&self) -> bool {
+        matches!(
+            self,
+            Self::Warning { .. }
+                | Self::Retrying(_)
+                | Self::NodeFailed { .. }
+                | Self::Failed { .. }
+        )
+    }
+
     /// Whether it is a piece of streamed text or reasoning.
     pub(crate) fn is_piece(&self) -> bool {
         matches!(self, Self::Text { .. } | Self::Reasoning { .. })

@@ -1,4 +1,4 @@
-//! The types of node. To add one, write its module and add it to [`NODE_TYPES`].
+//! The types of node. To add one, write its module and add it to `DEFINITIONS`.
 
 mod access;
 pub(crate) mod context;
@@ -48,10 +48,24 @@ pub use workflow::Workflow;
 pub use crate::released::engine::nodes::*;
 
 use super::Result;
+use super::parts::split;
 use super::template::Template;
 
 /// The built-in node types, in the order of the reference.
-pub const NODE_TYPES: &[NodeType] = &[
+pub const NODE_TYPES: &[NodeType] = &{
+    let mut types = [STANDARD; DEFINITIONS.len()];
+    // Standard comes first, and alone keeps its reader.
+    let mut index = 1;
+    while index < types.len() {
+        types[index] = DEFINITIONS[index].without_reader();
+        index += 1;
+    }
+    types
+};
+
+split!(extras, pub(super) readable_types: &'static [NodeType] = DEFINITIONS);
+
+const DEFINITIONS: &[NodeType] = &[
     standard::STANDARD,
     nested::CHOOSE,
     nested::REPEAT,

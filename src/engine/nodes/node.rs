@@ -125,6 +125,8 @@ impl Node {
             reader.syntax = Syntax::Jinja;
         }
         let node_type = node_type.map_err(|error| reader.errors.push(error)).ok();
+        let read =
+            node_type.and_then(|it| it.reader().map_err(|error| reader.errors.push(error)).ok());
         let title = [&common.title, &common.agent_name]
             .into_iter()
             .find(|t| !t.is_empty());
@@ -134,7 +136,7 @@ impl Node {
                 title: title.cloned().unwrap_or_default(),
             },
             node_type,
-            behaviour: node_type.map(|node_type| (node_type.read)(&mut reader)),
+            behaviour: read.map(|read| read(&mut reader)),
             variable_settings: Rc::new(reader.read()),
             needs: needs_of(object, abilities),
             keys: object.keys().cloned().collect(),

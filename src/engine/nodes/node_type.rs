@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::standard::STANDARD;
-use super::{Behaviour, Common, NODE_TYPES, Purpose, VariableSettings, keys};
+use super::{Behaviour, Common, NODE_TYPES, Purpose, VariableSettings, keys, readable_types};
 use crate::engine::config::fields::{
     Field, FieldGroup, FieldRole, Fields, Reader, expected, help_text,
 };
 use crate::engine::config::suggest;
-use crate::engine::{Error, Result};
+use crate::engine::{Error, Result, parts};
 
 bitflags::bitflags! {
     /// What holds for every node of a type, for the tools that show and replay runs.
@@ -48,8 +48,11 @@ pub struct NodeType {
     purpose: Option<Purpose>,
     own_fields: FieldGroup,
     pub(crate) abilities: Abilities,
-    pub(super) read: fn(&mut Reader) -> Box<dyn Behaviour>,
+    /// None if it is among the [extras](crate::engine::parts).
+    read: Option<Read>,
 }
+
+type Read = fn(&mut Reader) -> Box<dyn Behaviour>;
 
 impl NodeType {
     /// The type whose nodes are read into a `T`, a struct declared with [`fields!`](crate::fields).
@@ -64,8 +67,25 @@ impl NodeType {
             purpose: None,
             own_fields: FieldGroup::of::<T>(),
             abilities: Abilities::empty(),
-            read: |reader| Box::new(reader.read::<T>()),
+            read: Some(|reader| Box::new(reader.read::<T>())),
         }
+    }
+
+    /// Its description alone. The reader links in all the code of its nodes.
+    pub(super) const fn without_reader(&self) -> Self {
+        Self {
+            read: None,
+            ..*self
+        }
+    }
+
+    pub(super) fn reader(&self) -> Result<Read> {
+        if let Some(read) = self.read {
+            return Ok(read);
+        }
+        let mut types = parts::parser(readable_types())?.iter();
+        let read = types.find(|it| it.name == self.name).and_then(|it| it.read);
+        read.ok_or_else(|| unknown_type(self.name, None))
     }
 
     /// The same type, with its name in people's words and its group in the editor.

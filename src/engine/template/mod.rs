@@ -22,7 +22,12 @@ pub(crate) use self::composed::{Composed, Handling, Inserted, Origin};
 pub use self::convert::convert;
 pub(crate) use self::jinja::VARIABLE_FILTER;
 pub(crate) use self::literals::Literals;
+use super::parts::{self, split};
 use super::{Result, limits};
+
+type Compiler = fn(&str) -> Result<Rc<dyn Compiled>>;
+
+split!(extras, pub(super) jinja_compiler: Compiler = |source| Ok(Rc::new(jinja::Program::compile(source)?)));
 
 /// The syntax of a template.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +50,15 @@ pub struct Template {
 #[derive(Clone)]
 enum Body {
     Plain(Rc<plain::Parts>),
-    Jinja(Rc<jinja::Program>),
+    Jinja(Rc<dyn Compiled>),
+}
+
+/// A Jinja2 template. As a trait object, so that only [`jinja_compiler`] links Jinja2 in.
+pub(super) trait Compiled {
+    fn fill(&self, scope: Rc<dyn Scope>) -> Result<Filled>;
+
+    /// Each use of a name that the template reads without having set it.
+    fn variables(&self, source: &str) -> Vec<Span>;
 }
 
 impl Default for Body {
@@ -139,7 +152,7 @@ impl Template {
             Syntax::Plain => Self::plain(source),
             Syntax::Jinja => Self {
                 source: source.into(),
-                body: Body::Jinja(Rc::new(jinja::Program::compile(source)?)),
+                body: Body::Jinja(parts::parser(jinja_compiler())?(source)?),
             },
         })
     }

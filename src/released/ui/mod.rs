@@ -35,6 +35,12 @@ pub mod welcome {
 impl crate::ui::reply::Recording {
     /// Adds an event of [`Engine::run`](crate::Engine::run).
     pub fn record(self: &std::rc::Rc<Self>, event: &super::engine::run::Event) {
-        self.add(&event.clone().upgrade());
+        let event = event.clone().upgrade();
+        self.add(
+            &event,
+            crate::ui::secrets::masked(&event)
+                .as_ref()
+                .unwrap_or(&event),
+        );
     }
 }

@@ -27,7 +27,7 @@ use crate::ui::widgets::{
 };
 use import::Picked;
 
-part!(imports, importer: fn(Chats, Vec<Picked>) -> LocalBoxFuture<'static, ()> = |chats, picked| import::run(chats, picked).boxed_local());
+part!(screens, importer: fn(Chats, Vec<Picked>) -> LocalBoxFuture<'static, ()> = |chats, picked| import::run(chats, picked).boxed_local());
 
 /// Opens Settings at the control that imports, which is far down.
 pub(crate) fn go_to_import() {

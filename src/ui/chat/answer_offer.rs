@@ -22,7 +22,7 @@ thread_local! {
     static CHOSEN: Cell<Option<Way>> = const { Cell::new(None) };
 }
 
-part!(site_workflows, way_form: fn(Way, Callback<()>) -> AnyView = form);
+part!(extras, way_form: fn(Way, Callback<()>) -> AnyView = form);
 
 pub(super) fn view(row: Row) -> AnyView {
     let (sources, notes) =

@@ -96,7 +96,7 @@ impl ComposerState {
 
     /// For a change to the open chat's draft.
     fn draft(self) -> TypedDraft {
-        reply::preload();
+        reply::preload(untrack(|| self.open.header().workflow));
         preload_log();
         TypedDraft::of_chat(self.open.chats, untrack(|| self.open.id()))
     }

@@ -6,8 +6,11 @@ use super::message::Row;
 use super::row_memo::row_memo;
 use crate::app::setup::parameters;
 use crate::engine::log::RefusedParameter;
+use crate::ui::parts::{act_with, part};
 use crate::ui::setup::Setup;
 use crate::ui::widgets::{retry_countdown, toast_with_undo};
+
+part!(extras, parameter_remover: fn(Row, &RefusedParameter) -> Option<()> = leave_out);
 
 pub(super) fn countdown(row: Row) -> AnyView {
     let pause = row_memo(move || row.open.replies.pause(row.chat, row.id));
@@ -19,8 +22,11 @@ pub(super) fn leave_out_button(row: Row, retry: impl Fn() + Copy + Send + 'stati
     let button = move |refusal: RefusedParameter| {
         let label = format!("Go on without {}", refusal.parameter);
         let go_on = move |_| {
-            leave_out(row, &refusal);
-            retry();
+            let refusal = refusal.clone();
+            act_with(parameter_remover(), move |leave_out| {
+                leave_out(row, &refusal);
+                retry();
+            });
         };
         view! { <button class="small" on:click=go_on>{label}</button> }
     };

@@ -88,7 +88,8 @@ pub fn start(chats: Chats, header: Header, discussion: String, what: Rebuild) {
             if event.kind.is_piece() {
                 continue;
             }
-            log.record(&secrets::mask_diagnostics(event));
+            let masked = event.kind.is_diagnostic().then(|| secrets::masked(&event));
+            log.record(&masked.flatten().unwrap_or(event));
             if log.reply().is_some() {
                 end(&discussion);
                 toast("The memory has been rebuilt.");

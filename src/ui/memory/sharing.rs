@@ -124,7 +124,7 @@ fn change_next(open: OpenChat, change: impl FnOnce(&mut Header)) {
     }
 }
 
-part!(talk, forgetter: fn(String) = forget);
+part!(extras, forgetter: fn(String) = forget);
 
 /// So that a chat which carries on this one's memory gets that of the displayed branch.
 async fn record_branch(open: OpenChat, source: Header) {

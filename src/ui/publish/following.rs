@@ -16,7 +16,7 @@ use crate::ui::widgets::toast;
 
 const LAST_LANDING: Preference = Preference("site-landing");
 
-part!(site_workflows, follower: fn() -> AnyView = || view! { <FollowSite /> }.into_any());
+part!(extras, follower: fn() -> AnyView = || view! { <FollowSite /> }.into_any());
 
 /// Does nothing on a site that publishes no workflow.
 pub fn follow_site() -> AnyView {

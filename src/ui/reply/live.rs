@@ -4,23 +4,30 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
+use futures::future::LocalBoxFuture;
 use futures::stream::{AbortHandle, Abortable};
 use futures::{FutureExt, StreamExt};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::recording::Recording;
-use super::replies::ReplyHandle;
+use super::replies::{ReplyHandle, Starter};
 use super::{Replies, memory};
 use crate::app::chat::reply::{self, LargeFiles, ReplyProgress, Visible};
 use crate::app::chat::{Header, Message, Status, Tree};
-use crate::app::setup::{Choice, renewal};
+use crate::app::setup::{Choice, WorkflowChoice, renewal};
 use crate::app::steps::Plan;
 use crate::app::storage::Id;
 use crate::browser::{clock, site};
+use crate::engine::Engine;
+use crate::engine::analysis::Reachable;
 use crate::engine::event::{RunEvent, RunEventKind};
+use crate::engine::extras::load_for;
 use crate::engine::log::Pause;
+use crate::engine::parts::NotLoaded;
+use crate::engine::run::Turn;
 use crate::ui::library::{extras, images};
+use crate::ui::parts::part;
 use crate::ui::secrets;
 use crate::ui::setup::{Setup, follow_context, tools};
 
@@ -31,10 +38,27 @@ const FAILURE_WAIT: Duration = Duration::from_millis(100);
 /// Publishing copies and saves the whole reply, so it waits a millisecond for each this many bytes.
 const BYTES_PER_MS_OF_WAIT: usize = 4_000;
 
+type FileSearch =
+    for<'a> fn(&'a LargeFiles, &'a Engine, &'a mut Turn) -> LocalBoxFuture<'a, String>;
+
+part!(search, file_search: FileSearch = |files, engine, turn| files.search(engine, turn).boxed_local());
+
+/// Loads as much of the engine as `workflow` needs.
+pub(super) async fn load(workflow: WorkflowChoice) -> Result<Starter, NotLoaded> {
+    let setup = Setup::get();
+    setup.load_site_model().await?;
+    let parse = || {
+        let profile = untrack(|| setup.engine()).profile(workflow.user.as_deref());
+        _ = profile.map(|profile| Reachable::of(profile, [&workflow.target]));
+    };
+    load_for(parse).await?;
+    Ok(start)
+}
+
 /// Runs the chat's workflow to fill the stored message `reply`, or to continue its text.
-pub(super) fn start(replies: Replies, header: &Header, reply: Message) -> Option<()> {
+fn start(replies: Replies, header: &Header, reply: Message) -> Option<()> {
     extras::use_model_of(header.id);
-    Setup::get().follow_site_model();
+    _ = Setup::get().load_site_model().now_or_never();
     let turn = replies.chats.with_tree(header.id, |tree| {
         if reply.text.is_empty() {
             reply::turn(header, tree, tree.parent(reply.id))
@@ -96,7 +120,10 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
         let branch = memory::begin_reply(chats, chat, id, &turn).await;
         images::put_into(&mut turn, chat, image_places).await;
         if let Some(files) = large_files {
-            let note = files.search(&engine, &mut turn).await;
+            let note = match file_search().await {
+                Ok(search) => search(&files, &engine, &mut turn).await,
+                Err(cause) => return live.abandon(cause),
+            };
             live.progress.borrow_mut().note_turn(note);
         }
         Visible::fill(&mut visible, &turn);
@@ -110,7 +137,10 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
             if is_failure && !std::mem::replace(&mut has_waited, true) {
                 clock::sleep(FAILURE_WAIT).await;
             }
-            live.receive(&secrets::mask_diagnostics(event));
+            match secrets::masked_event(&event).await {
+                Ok(masked) => live.receive(&event, masked.as_ref().unwrap_or(&event)),
+                Err(cause) => return live.abandon(cause),
+            }
         }
         live.recording.end(clock::now().timestamp_millis());
     });
@@ -145,8 +175,13 @@ impl Live {
         }
     }
 
-    fn receive(self: &Rc<Self>, event: &RunEvent) {
-        self.recording.add(event);
+    fn receive(self: &Rc<Self>, event: &RunEvent, masked: &RunEvent) {
+        let event = if event.kind.is_diagnostic() {
+            masked
+        } else {
+            event
+        };
+        self.recording.add(event, masked);
         if self.has_ended() {
             return;
         }
@@ -170,6 +205,16 @@ impl Live {
         self.abort.abort();
         self.progress.borrow_mut().end(Status::Stopped);
         self.publish();
+    }
+
+    fn abandon(&self, cause: NotLoaded) {
+        if !self.has_ended() {
+            self.progress
+                .borrow_mut()
+                .end(Status::Failed(cause.into_error()));
+            self.publish();
+        }
+        self.recording.end(clock::now().timestamp_millis());
     }
 
     /// Also ends the nodes after the responder, which would store memory for a chat that is gone.

@@ -17,7 +17,6 @@ use crate::engine::event::{RunEvent, RunEventKind};
 use crate::engine::log::RunLog;
 use crate::engine::run::Turn;
 use crate::ui::library::Chats;
-use crate::ui::secrets;
 use crate::ui::widgets::toast;
 
 /// A tab that crashes loses what came within this time.
@@ -128,13 +127,11 @@ impl Recording {
         Writer { chats, chat, reply }
     }
 
-    /// Adds the run's next event. The steps keep it with its secrets masked.
-    pub(crate) fn add(self: &Rc<Self>, event: &RunEvent) {
+    /// Adds the run's next event. The steps keep `masked`, its copy without secrets.
+    pub(crate) fn add(self: &Rc<Self>, event: &RunEvent, masked: &RunEvent) {
         if let RunEventKind::FileSaved(saved) = &event.kind {
             return self.writer().note(&event.path, saved);
         }
-        let masked = secrets::masked(event);
-        let masked = masked.as_ref().unwrap_or(event);
         let mut trace = self.trace.write_untracked();
         let before = trace.trouble();
         trace.record_masked(event, masked);

@@ -10,27 +10,34 @@ use leptos::task::spawn_local;
 
 use super::{Recordings, live, traces, without_model};
 use crate::app::chat::{Header, Message, Source, Status, Tree};
+use crate::app::setup::WorkflowChoice;
 use crate::app::steps::Plan;
 use crate::app::storage::Id;
 use crate::engine::config::Files;
 use crate::engine::log::{Pause, RefusedParameter};
+use crate::engine::parts::NotLoaded;
 use crate::engine::{Error, ErrorKind, Result};
 use crate::ui::library::Chats;
-use crate::ui::parts::{NotLoaded, part};
+use crate::ui::parts::part;
 use crate::ui::setup::Setup;
 use crate::ui::site;
 
-type Starter = fn(Replies, &Header, Message) -> Option<()>;
+pub(super) type Starter = fn(Replies, &Header, Message) -> Option<()>;
+type Loader = fn(WorkflowChoice) -> LocalBoxFuture<'static, Result<Starter, NotLoaded>>;
 type Searcher = for<'a> fn(&'a Files, &'a str) -> LocalBoxFuture<'a, Result<Vec<Source>>>;
 
-part!(talk, starter: Starter = live::start);
-part!(log, searcher: Searcher = |files, question| without_model::sources(files, question).boxed_local());
+part!(talk, loader: Loader = |workflow| live::load(workflow).boxed_local());
+part!(search, searcher: Searcher = |files, question| without_model::sources(files, question).boxed_local());
+
+async fn starter(workflow: WorkflowChoice) -> Result<Starter, NotLoaded> {
+    loader().await?(workflow).await
+}
 
 /// Starts the download, so that it is over by the time a message is sent.
-pub fn preload() {
+pub(crate) fn preload(workflow: WorkflowChoice) {
     if !untrack(|| Setup::get().is_before_model()) || site::assistant().page.auto_connect {
         // A failure shows when the part is needed.
-        spawn_local(starter().map(drop));
+        spawn_local(starter(workflow).map(drop));
     }
 }
 
@@ -42,17 +49,19 @@ enum Next {
 }
 
 impl Next {
-    async fn of(question: String) -> Result<Self> {
-        let not_loaded = |cause: NotLoaded| Error::new(ErrorKind::Request, cause.to_string());
+    async fn of(workflow: WorkflowChoice, question: String) -> Result<Self> {
         let (setup, mut fault) = (Setup::get(), None);
         let is_before_model = || untrack(|| setup.is_before_model());
         if is_before_model() && site::assistant().page.auto_connect {
             fault = setup.connect_site_server().await.err();
         }
         if !is_before_model() {
-            return starter().await.map(Self::Run).map_err(not_loaded);
+            return starter(workflow)
+                .await
+                .map(Self::Run)
+                .map_err(NotLoaded::into_error);
         }
-        let search = searcher().await.map_err(not_loaded)?;
+        let search = searcher().await.map_err(NotLoaded::into_error)?;
         Ok(Self::Offer(
             search(&untrack(|| setup.files()), &question).await?,
             fault,
@@ -103,7 +112,7 @@ impl Replies {
     pub fn start(self, chat: Id, place: Place) -> Option<()> {
         let (header, reply) = self.prepare(chat, place)?;
         if !untrack(|| Setup::get().is_before_model())
-            && let Some(Ok(start)) = starter().now_or_never()
+            && let Some(Ok(start)) = starter(header.workflow.clone()).now_or_never()
         {
             return start(self, &header, reply);
         }
@@ -181,7 +190,10 @@ impl Replies {
         };
         let question = |tree: &Tree| Some(tree.get(tree.parent(id)?)?.text.clone());
         let question = self.chats.with_tree(chat, question).flatten();
-        let (loading, abort) = abortable(Next::of(question.unwrap_or_default()));
+        let (loading, abort) = abortable(Next::of(
+            header.workflow.clone(),
+            question.unwrap_or_default(),
+        ));
         let stop = move || {
             abort.abort();
             self.live.write().remove(&chat);

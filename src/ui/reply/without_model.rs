@@ -13,6 +13,7 @@ use crate::engine::config::{Config, Files, Profile};
 use crate::engine::documents::{Collection, Mode, Passage, Query};
 use crate::engine::event::Found;
 use crate::engine::pacer::Pacer;
+use crate::engine::parts::NotLoaded;
 use crate::engine::search::{Embedding, Ranking};
 use crate::engine::services::Embedder;
 use crate::engine::state::Workspace;
@@ -23,7 +24,7 @@ use crate::ui::{site, worker};
 
 const COUNT: usize = 5;
 
-part!(site_workflows, folder_finder: fn(&Files, &Choice) -> BTreeSet<String> = searched_folders);
+part!(extras, folder_finder: fn(&Files, &Choice) -> BTreeSet<String> = searched_folders);
 
 /// The best of each of the site's collections in turn.
 pub(super) async fn sources(files: &Files, question: &str) -> Result<Vec<Source>> {
@@ -31,9 +32,7 @@ pub(super) async fn sources(files: &Files, question: &str) -> Result<Vec<Source>
     let folders = match &assistant.published.choice {
         // An exported setup has no index to tell its collections by.
         Some(choice) if assistant.indexed.is_empty() => {
-            folder_finder()
-                .await
-                .map_err(|it| Error::config(it.to_string()))?(files, choice)
+            folder_finder().await.map_err(NotLoaded::into_error)?(files, choice)
         }
         _ => assistant.indexed.clone(),
     };

@@ -11,12 +11,15 @@ use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::parts::part;
 use super::setup::Setup;
 use super::widgets::{download, toast};
 use crate::app::secrets::Secrets;
 use crate::app::setup::KeyPlace;
 use crate::engine::config::Files;
-use crate::engine::event::{RunEvent, RunEventKind};
+use crate::engine::event::RunEvent;
+use crate::engine::extras::load_for;
+use crate::engine::parts::{NotLoaded, is_parser_missing};
 pub(crate) use left_out::{LeftOut, left_out_notice};
 pub(crate) use marks::{SecretMarks, secret_switch};
 
@@ -32,14 +35,12 @@ pub(crate) fn current() -> Rc<Secrets> {
     let (files, keys) = (Setup::get().files(), Setup::get().access.keys());
     FOUND.with_borrow_mut(|found| {
         found.take_if(|found| !Arc::ptr_eq(&found.0, &files) || found.1 != keys);
-        let find = || {
-            (
-                files.clone(),
-                keys.clone(),
-                Secrets::find(&files, &keys).into(),
-            )
-        };
-        found.get_or_insert_with(find).2.clone()
+        if let Some((.., secrets)) = found {
+            return secrets.clone();
+        }
+        let secrets = Rc::new(Secrets::find(&files, &keys));
+        *found = (!is_parser_missing()).then(|| (files, keys, secrets.clone()));
+        secrets
     })
 }
 
@@ -66,15 +67,14 @@ pub(crate) fn masked<T: Serialize + DeserializeOwned>(value: &T) -> Option<T> {
     untrack(current).mask().value(value)
 }
 
-/// Errors and warnings may quote an address, or a server that quotes a key.
-pub(crate) fn mask_diagnostics(event: RunEvent) -> RunEvent {
-    match event.kind {
-        RunEventKind::Warning { .. }
-        | RunEventKind::Retrying(_)
-        | RunEventKind::NodeFailed { .. }
-        | RunEventKind::Failed { .. } => masked(&event).unwrap_or(event),
-        _ => event,
+part!(masking, event_masker: fn(&RunEvent) -> Option<RunEvent> = masked);
+
+/// [`masked`], for code that may not have loaded what that takes.
+pub(crate) async fn masked_event(event: &RunEvent) -> Result<Option<RunEvent>, NotLoaded> {
+    if load_for(|| untrack(current)).await?.mask().is_empty() {
+        return Ok(None);
     }
+    Ok(event_masker().await?(event))
 }
 
 /// Downloads `text` with the secrets hidden, and says so if there were any.

@@ -6,10 +6,11 @@ use super::Setup;
 use super::connect::adopt;
 use super::finding::find_server;
 use crate::app::setup::Address;
+use crate::engine::parts::NotLoaded;
 use crate::ui::parts::part;
 use crate::ui::site;
 
-part!(site_workflows, follower: fn(Setup) = Setup::follow_site_model);
+part!(extras, follower: fn(Setup) = Setup::follow_site_model);
 
 thread_local! {
     /// Whether the site's server has answered in this tab, and has not failed since.
@@ -33,9 +34,11 @@ impl Setup {
     }
 
     /// [`Self::follow_site_model`], for code that has not loaded the engine.
-    pub(crate) async fn load_site_model(self) {
-        // A failure shows when the engine is needed.
-        _ = follower().await.map(|follow| follow(self));
+    pub(crate) async fn load_site_model(self) -> Result<(), NotLoaded> {
+        if self.has_published_files() {
+            follower().await?(self);
+        }
+        Ok(())
     }
 
     /// Points the site's endpoints at the visitor's model, now and whenever that changes, and gives it the site's settings.
@@ -50,7 +53,8 @@ impl Setup {
     pub(crate) async fn connect_site_server(self) -> Result<(), String> {
         let site = &site::published().site;
         let address = Address::parse(&site.server)?;
-        let (found, ()) = futures::join!(
+        // A part that fails to load shows when the reply needs it.
+        let (found, _) = futures::join!(
             find_server(&address, None, &site.model),
             self.load_site_model()
         );

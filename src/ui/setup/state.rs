@@ -169,6 +169,10 @@ impl Setup {
         }
     }
 
+    pub(super) fn has_published_files(self) -> bool {
+        self.edits.read_value().has_published()
+    }
+
     fn new_engine(self) -> Engine {
         self.update_engine.set_value(|files| {
             ENGINE.with_borrow_mut(|engine| *engine = engine.with_files(files.clone()));

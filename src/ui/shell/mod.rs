@@ -25,7 +25,7 @@ use sidebar::Sidebar;
 
 part!(screens, screen_view: fn(&PageRoute) -> AnyView = screen);
 // A site that is only a chat lacks the part with the screens.
-part!(talk, servers_view: fn() -> AnyView = servers_screen);
+part!(extras, servers_view: fn() -> AnyView = servers_screen);
 
 /// A screen reads the details of its route itself, so it is drawn once for each visit.
 fn screen(route: &PageRoute) -> AnyView {

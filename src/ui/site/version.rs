@@ -33,7 +33,7 @@ struct SiteVersion {
 }
 
 part!(published_reader, quick_reader: fn(Vec<u8>) -> Option<Assistant> = |zip| Assistant::read_quickly(zip, composed));
-part!(site_workflows, full_reader: fn(Vec<u8>) -> Assistant = |zip| Assistant::read(zip, composed));
+part!(extras, full_reader: fn(Vec<u8>) -> Assistant = |zip| Assistant::read(zip, composed));
 
 pub(super) async fn load() -> Rc<Assistant> {
     let hosted = site::hosted_setup().boxed_local();

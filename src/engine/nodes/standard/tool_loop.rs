@@ -1,7 +1,7 @@
 //! A Standard node with tools: offer them, run the calls, send the results, until the model answers in text.
 
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use futures::{FutureExt, TryFutureExt};
 
 use super::{Question, Round, Standard};
 use crate::engine::config::fields::{Extended, FieldRole, fields, key};
@@ -10,6 +10,7 @@ use crate::engine::conversation::{Message, Role, ToolCall};
 use crate::engine::llm::{Reply, Tools};
 use crate::engine::nodes::tools::Toolbox;
 use crate::engine::nodes::{Behaviour, Declaration, NodeContext, keys};
+use crate::engine::parts::{NotLoaded, split};
 use crate::engine::template::Template;
 use crate::engine::tools::ToolSource;
 use crate::engine::{Error, Result};
@@ -19,6 +20,15 @@ const MAX_ROUNDS: &str = "maxToolRounds";
 const TURN_IT_OFF: &str = "To go on without it, turn it off under Tools.";
 
 pub(super) type StandardWithTools = Extended<Standard, ToolLoop>;
+
+type Run = for<'a> fn(
+    &'a StandardWithTools,
+    &'a dyn NodeContext,
+    Question<'a>,
+    Vec<&'a ToolSource>,
+) -> LocalBoxFuture<'a, Result<String>>;
+
+split!(extras, tool_loop: Run = |it, node, question, sources| it.own.run(&it.base, node, question, sources).boxed_local());
 
 fields! {
     pub(super) struct ToolLoop {
@@ -58,7 +68,9 @@ impl Behaviour for StandardWithTools {
         } else if sources.is_empty() {
             self.base.ask(node, question).boxed_local()
         } else {
-            (self.own.run(&self.base, node, question, sources)).boxed_local()
+            let run = tool_loop().map_err(NotLoaded::into_error);
+            run.and_then(move |run| run(self, node, question, sources))
+                .boxed_local()
         }
     }
 }

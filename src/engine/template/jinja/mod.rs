@@ -27,7 +27,7 @@ use self::environment::is_global;
 use self::output::Output;
 use self::rewrite::Rewritten;
 use self::values::Context;
-use super::{Filled, Scope, Span};
+use super::{Compiled, Filled, Scope, Span};
 use crate::engine::limits::{JINJA_FUEL, JSON_DEPTH};
 use crate::engine::text::with_unix_line_ends;
 use crate::engine::{Error, ErrorKind, Position, Result};
@@ -62,8 +62,10 @@ impl Program {
             rewritten,
         })
     }
+}
 
-    pub fn fill(&self, scope: Rc<dyn Scope>) -> Result<Filled> {
+impl Compiled for Program {
+    fn fill(&self, scope: Rc<dyn Scope>) -> Result<Filled> {
         let output = Output::default();
         let seed = xxh64(self.source.as_bytes(), scope.seed());
         let context = Context::new_value(scope, output.clone(), seed);
@@ -73,8 +75,7 @@ impl Program {
         Ok(output.finish(&self.rewritten.expressions))
     }
 
-    /// Each use of a name that the template reads without having set it.
-    pub fn variables(&self, source: &str) -> Vec<Span> {
+    fn variables(&self, source: &str) -> Vec<Span> {
         let template = self.environment.get_template(NAME);
         let free = template.map(|it| it.undeclared_variables(false));
         let free = free.unwrap_or_default();

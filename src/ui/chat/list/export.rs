@@ -17,7 +17,7 @@ pub enum ExportFormat {
     Json,
 }
 
-part!(talk, exporter: fn(Chats, Vec<Id>, ExportFormat) = |library, chats, format| spawn_local(download(library, chats, format)));
+part!(extras, exporter: fn(Chats, Vec<Id>, ExportFormat) = |library, chats, format| spawn_local(download(library, chats, format)));
 
 /// As JSON they are one file.
 pub fn export(library: Chats, chats: Vec<Id>, format: ExportFormat) {

@@ -41,7 +41,7 @@ async function inTab(page) {
   await page.locator('#model').setInputFiles(GGUF);
   await page.evaluate(async () => {
     const { load } = await import('./lazy/wllama.js');
-    window.model = await load(document.querySelector('#model').files[0], 4096, new AbortController().signal);
+    window.model = await load([...document.querySelector('#model').files], 4096, new AbortController().signal);
   });
   const complete = (body) => new Promise((resolve, reject) => window.model.complete(body, (json) => resolve(JSON.parse(json)), new AbortController().signal, () => {}).catch(reject));
   return speeds(() => page.evaluate(complete, body));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, DARK, eventually, link, messages, PHONE, screenshot, send, test, textbox } from './support/index.mjs';
-import { tinyModel } from './support/tiny-model.mjs';
+import { tinyModel, tinyShards } from './support/tiny-model.mjs';
 
 const CORS = { 'access-control-allow-origin': '*' };
 const MEGABYTE = 1_000_000;
@@ -54,6 +54,35 @@ test('a model from a URL shows its size, then its progress, and answers, also af
   await (await ask(page, 'Again')).getByText('loom loom').waitFor();
   assert.equal(host.responses.length, 2);
   assert.ok(loaded.length > 0 && loaded.every((url) => url.startsWith(site.url)));
+});
+
+const shardName = (at) => `big-0000${at + 1}-of-00003.gguf`;
+
+test('the files of a split model are opened together, in any order, and run after a reload', async ({ page }) => {
+  const files = tinyShards(3).map((buffer, at) => ({ name: shardName(at), buffer, mimeType: 'application/octet-stream' }));
+  await page.getByLabel('Open a GGUF file').setInputFiles([files[0], { ...files[1], name: 'other.gguf' }]);
+  await page.getByRole('alert').getByText('not one model').waitFor();
+  await page.getByLabel('Open a GGUF file').setInputFiles(files.reverse());
+  await button(page, 'Use this file').click();
+  await (await ask(page, 'Hello')).getByText('loom loom').waitFor();
+  await page.reload();
+  await messages(page).nth(1).waitFor();
+  await (await ask(page, 'Again')).getByText('loom loom').waitFor();
+  await button(page, 'Model: big').waitFor();
+  assert.equal(await cached(page), 1);
+});
+
+test('the URL of one file of a split model brings the others, and a missing one is named', async ({ page, listen, expectFault }) => {
+  expectFault(/404/);
+  const files = new Map(tinyShards(3).map((file, at) => [`/m/${shardName(at)}?download=true`, file]));
+  let missing = shardName(2);
+  const { url } = await listen((request, response) => response.writeHead(request.url.includes(missing) ? 404 : 200, CORS).end(files.get(request.url)));
+  await lookUp(page, `${url}/m/${shardName(1)}?download=true`);
+  await page.getByRole('alert').getByText(`status 404 for ${shardName(2)}`).waitFor();
+  missing = 'none';
+  await button(page, 'Look up').click();
+  await button(page, 'Download').click();
+  await (await ask(page, 'Hello')).getByText('loom loom').waitFor();
 });
 
 test('Cancel ends a download, and one that breaks off says so; neither is kept', async ({ page, listen }) => {
@@ -147,7 +176,7 @@ test('what is no model is refused, with the cause', { ...DARK, ...PHONE }, async
   const files = [
     ['notes.gguf', Buffer.from('Some notes'), /notes\.gguf is not a GGUF model/],
     ['empty.gguf', Buffer.alloc(0), /empty\.gguf is not a GGUF model/],
-    ['big-00001-of-00003.gguf', tinyModel(), /one part of a split model/],
+    ['big-00001-of-00003.gguf', tinyModel(), /big is split into 3 files, and big-00002-of-00003\.gguf is missing/],
   ];
   for (const [name, buffer, cause] of files) {
     await openFile(page, name, buffer);

@@ -21,14 +21,14 @@ function complain(line: unknown): void {
   if (typeof line === 'string' && !line.startsWith('Stack trace')) complaints.push(line.trim());
 }
 
-/** Aborting `unload` ends the worker, during the load or after it. */
-export async function load(file: Blob, context: number, unload: AbortSignal): Promise<Model> {
-  if (avoidsGpu || !(await hasGpu())) return start(file, context, unload, false);
+/** `files` are one model, in order. Aborting `unload` ends the worker, during the load or after it. */
+export async function load(files: Blob[], context: number, unload: AbortSignal): Promise<Model> {
+  if (avoidsGpu || !(await hasGpu())) return start(files, context, unload, false);
   try {
-    return await start(file, context, unload, true);
+    return await start(files, context, unload, true);
   } catch {
     unload.throwIfAborted();
-    const model = await start(file, context, unload, false);
+    const model = await start(files, context, unload, false);
     avoidsGpu = true;
     return model;
   }
@@ -39,7 +39,7 @@ async function hasGpu(): Promise<boolean> {
   return Boolean(await gpu?.requestAdapter().catch(() => null));
 }
 
-async function start(file: Blob, context: number, unload: AbortSignal, usesGpu: boolean): Promise<Model> {
+async function start(files: Blob[], context: number, unload: AbortSignal, usesGpu: boolean): Promise<Model> {
   const wllama = new Wllama(
     { default: asset('wllama.wasm') },
     {
@@ -53,7 +53,7 @@ async function start(file: Blob, context: number, unload: AbortSignal, usesGpu: 
   unload.addEventListener('abort', () => void wllama.exit());
   complaints = [];
   try {
-    await wllama.loadModel([file], { n_ctx: context, n_batch: BATCH_TOKENS, n_parallel: 1, n_threads: THREADS, n_gpu_layers: usesGpu ? undefined : 0, log_level: LogLevel.WARN });
+    await wllama.loadModel(files, { n_ctx: context, n_batch: BATCH_TOKENS, n_parallel: 1, n_threads: THREADS, n_gpu_layers: usesGpu ? undefined : 0, log_level: LogLevel.WARN });
     unload.throwIfAborted();
     // wllama resolves also when llama.cpp refused the file.
     if (!wllama.getLoadedContextInfo().n_ctx) throw new Error(/error loading model: (.*)/.exec(complaints.join('\n'))?.[1] ?? 'it cannot be read');

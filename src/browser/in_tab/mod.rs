@@ -6,6 +6,7 @@ pub mod cache;
 mod embedder;
 pub(crate) mod generate;
 mod model;
+mod shards;
 mod source;
 
 pub(crate) use embedder::InTabEmbedder;

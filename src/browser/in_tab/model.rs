@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use futures::lock::Mutex;
+use js_sys::Array;
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, Blob};
 
-use super::cache;
 use super::generate::InTabModel;
+use super::{cache, shards};
 use crate::app::in_tab::CONTEXT;
 use crate::browser::http::{AbortOnDrop, host_error};
 use crate::browser::lazy;
@@ -19,7 +20,7 @@ extern "C" {
     #[wasm_bindgen(catch, method)]
     async fn load(
         this: &Runner,
-        file: &Blob,
+        files: &Array,
         context: usize,
         unload: &AbortSignal,
     ) -> Result<JsValue, JsValue>;
@@ -118,7 +119,7 @@ async fn load(name: &str, file: &Blob, context: usize) -> Result<Model, String> 
     // Two models may not fit in memory.
     RUNNING.take();
     let unload = AbortOnDrop::new();
-    let model = runner.load(file, context, &unload.signal()).await.map_err(|thrown| {
+    let model = runner.load(&shards::split(file), context, &unload.signal()).await.map_err(|thrown| {
         format!(
             "{name} did not start ({}). The file may be damaged, or too large for this device. Get it again, or choose a smaller model or context.",
             host_error(thrown)

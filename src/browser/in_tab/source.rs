@@ -8,19 +8,21 @@ use wasm_streams::ReadableStream;
 use wasm_streams::readable::IntoStream;
 use web_sys::{Blob, File, RequestCredentials, Url};
 
+use super::shards;
 use crate::app::in_tab;
 use crate::browser::http::AbortOnDrop;
 
 /// A download is handed to the browser in blobs of this size, which it may keep on disk.
 const PART_BYTES: u64 = 16 << 20;
+const NO_ROOM: &str = "The browser has no room for the model. Free some disk space.";
 
-/// A file that looks like a model, of which only the first bytes have been read.
+/// What looks like a model, in one file or split into several. Only their first bytes have been read.
 #[derive(Clone)]
 pub struct ModelFile {
     pub name: String,
     /// None if the server does not give the size.
     pub bytes: Option<u64>,
-    origin: Origin,
+    origins: Vec<Origin>,
 }
 
 #[derive(Clone)]
@@ -30,72 +32,95 @@ enum Origin {
 }
 
 impl ModelFile {
+    /// For a split model, the address of any of its files.
     pub async fn at(address: &str) -> Result<Self, String> {
         let url = Url::new(&in_tab::download_address(address)).ok();
         let url = url.filter(|url| matches!(url.protocol().as_str(), "http:" | "https:"));
         let url = url.ok_or("Give the whole address of a .gguf file, starting with https://.")?;
-        let mut download = Download::start(&url).await?;
-        let mut start = Vec::new();
-        while start.len() < in_tab::MAGIC.len()
-            && let Some(chunk) = download.next().await?
-        {
-            start.extend(chunk.to_vec());
-        }
-        Self::checked(
-            &file_name(&url),
-            &start,
-            download.bytes,
-            Origin::Address(url),
-        )
+        let name = file_name(&url);
+        let origins = in_tab::shard_paths(&url.pathname())
+            .into_iter()
+            .filter_map(|path| {
+                url.set_pathname(&path);
+                Url::new(&url.href()).ok().map(Origin::Address)
+            });
+        Self::checked(&name, origins.collect()).await
     }
 
     pub async fn on_disk(file: File) -> Result<Self, String> {
-        let read = async {
-            let start = file.slice_with_i32_and_i32(0, in_tab::MAGIC.len() as i32)?;
-            JsFuture::from(start.array_buffer()).await
-        };
-        let start = (read.await).map_err(|_| {
-            format!(
-                "{} cannot be read. Check that it is still there.",
-                file.name()
-            )
-        })?;
-        let (start, bytes) = (Uint8Array::new(&start).to_vec(), file.size() as u64);
-        Self::checked(&file.name(), &start, Some(bytes), Origin::Disk(file))
+        Self::among(vec![file]).await
     }
 
-    fn checked(
-        name: &str,
-        start: &[u8],
-        bytes: Option<u64>,
-        origin: Origin,
-    ) -> Result<Self, String> {
-        in_tab::check(name, start, bytes)?;
-        let name = in_tab::model_name(name).to_owned();
+    /// One file, or all those of a split model.
+    pub(crate) async fn among(files: Vec<File>) -> Result<Self, String> {
+        let named = Vec::from_iter(files.into_iter().map(|it| (it.name(), Origin::Disk(it))));
+        let origins = in_tab::in_order(&named)?;
+        Self::checked(named.first().map_or("", |(name, _)| name), origins).await
+    }
+
+    async fn checked(file_name: &str, origins: Vec<Origin>) -> Result<Self, String> {
+        let (name, mut bytes) = (in_tab::model_name(file_name).to_owned(), Some(0));
+        for origin in &origins {
+            bytes = origin
+                .check()
+                .await?
+                .zip(bytes)
+                .map(|(own, before)| own + before);
+            in_tab::check_total(&name, bytes.unwrap_or_default())?;
+        }
         Ok(Self {
             name,
             bytes,
-            origin,
+            origins,
         })
     }
 
     pub fn is_remote(&self) -> bool {
-        matches!(self.origin, Origin::Address(_))
+        matches!(self.origins.first(), Some(Origin::Address(_)))
     }
 
-    /// The whole file. `progress` gets the bytes so far. Dropping the future cancels the download.
+    /// The whole model. `progress` gets the bytes so far. Dropping the future cancels the download.
     pub async fn fetch(&self, progress: impl Fn(u64)) -> Result<Blob, String> {
-        let url = match &self.origin {
-            Origin::Disk(file) => return Ok(file.clone().into()),
-            Origin::Address(url) => url,
+        let (mut files, mut before) = (Vec::new(), 0);
+        for origin in &self.origins {
+            let file = origin.fetch(&|bytes| progress(before + bytes)).await?;
+            before += file.size() as u64;
+            in_tab::check_total(&self.name, before)?;
+            files.push(file);
+        }
+        shards::join(&files).ok_or_else(|| NO_ROOM.to_owned())
+    }
+}
+
+impl Origin {
+    /// Gives its size, if that is known.
+    async fn check(&self) -> Result<Option<u64>, String> {
+        let (name, start, bytes) = match self {
+            Self::Address(url) => {
+                let (mut download, mut start) = (Download::start(url).await?, Vec::new());
+                while start.len() < in_tab::MAGIC.len()
+                    && let Some(chunk) = download.next().await?
+                {
+                    start.extend(chunk.to_vec());
+                }
+                (download.name, start, download.bytes)
+            }
+            Self::Disk(file) => (file.name(), start_of(file).await?, Some(file.size() as u64)),
         };
-        let mut download = Download::start(url).await?;
+        in_tab::check(&name, &start, bytes).map(|()| bytes)
+    }
+
+    async fn fetch(&self, progress: &dyn Fn(u64)) -> Result<Blob, String> {
+        let mut download = match self {
+            Self::Disk(file) => return Ok(file.clone().into()),
+            Self::Address(url) => Download::start(url).await?,
+        };
         let (parts, chunks) = (Array::new(), Array::new());
         let mut received = 0;
         while let Some(chunk) = download.next().await? {
             chunks.push(&chunk);
             received += u64::from(chunk.length());
-            in_tab::check(&self.name, in_tab::MAGIC, Some(received))?;
+            in_tab::check(&download.name, in_tab::MAGIC, Some(received))?;
             if received >= u64::from(parts.length() + 1) * PART_BYTES {
                 parts.push(&join(&chunks)?.into());
                 chunks.set_length(0);
@@ -106,8 +131,23 @@ impl ModelFile {
     }
 }
 
+async fn start_of(file: &File) -> Result<Vec<u8>, String> {
+    let read = async {
+        let start = file.slice_with_i32_and_i32(0, in_tab::MAGIC.len() as i32)?;
+        JsFuture::from(start.array_buffer()).await
+    };
+    let gone = |_| {
+        format!(
+            "{} cannot be read. Check that it is still there.",
+            file.name()
+        )
+    };
+    Ok(Uint8Array::new(&read.await.map_err(gone)?).to_vec())
+}
+
 /// Its body stays in JavaScript's memory: the engine's HTTP path would copy gigabytes through ours.
 struct Download {
+    name: String,
     host: String,
     bytes: Option<u64>,
     body: Option<IntoStream<'static>>,
@@ -116,7 +156,7 @@ struct Download {
 
 impl Download {
     async fn start(url: &Url) -> Result<Self, String> {
-        let host = url.host();
+        let (name, host) = (file_name(url), url.host());
         let abort = AbortOnDrop::new();
         let request = gloo_net::http::Request::get(&url.href())
             .credentials(RequestCredentials::Omit)
@@ -125,13 +165,14 @@ impl Download {
             format!("{host} cannot be reached, or does not let other sites read its files (CORS). Check the address, or download the file and choose it from your disk.")
         })?;
         if !response.ok() {
-            let (status, name) = (response.status(), file_name(url));
+            let status = response.status();
             return Err(format!(
                 "{host} answered with status {status} for {name}. Check the address. If the model needs a login, download the file and choose it from your disk."
             ));
         }
         let length = response.headers().get("content-length");
         Ok(Self {
+            name,
             host,
             bytes: length.and_then(|length| length.parse().ok()),
             body: (response.body()).map(|body| ReadableStream::from_raw(body).into_stream()),
@@ -162,6 +203,5 @@ fn file_name(url: &Url) -> String {
 }
 
 fn join(parts: &Array) -> Result<Blob, String> {
-    Blob::new_with_blob_sequence(parts)
-        .map_err(|_| "The browser has no room for the model. Free some disk space.".to_owned())
+    Blob::new_with_blob_sequence(parts).map_err(|_| NO_ROOM.to_owned())
 }

@@ -1,5 +1,5 @@
 // A GGUF model of a few kilobytes that llama.cpp really runs. Whatever it is asked, it says one word twice.
-const [U32, I32, F32, STRING, ARRAY] = [4, 5, 6, 8, 9];
+const [U16, U32, I32, F32, STRING, ARRAY] = [2, 4, 5, 6, 8, 9];
 const WIDTH = 32;
 const ALIGNMENT = 32;
 
@@ -8,14 +8,25 @@ const u32 = (value) => bytesOf(Uint32Array, [value]);
 const u64 = (value) => bytesOf(BigUint64Array, [BigInt(value)]);
 const string = (text) => Buffer.concat([u64(Buffer.byteLength(text)), Buffer.from(text)]);
 const padded = (bytes) => Buffer.concat([bytes], Math.ceil(bytes.length / ALIGNMENT) * ALIGNMENT);
-const encode = { [U32]: u32, [I32]: u32, [F32]: (value) => bytesOf(Float32Array, [value]), [STRING]: string };
+const encode = { [U16]: (value) => bytesOf(Uint16Array, [value]), [U32]: u32, [I32]: u32, [F32]: (value) => bytesOf(Float32Array, [value]), [STRING]: string };
 
 function field(key, type, value) {
   const rest = Array.isArray(value) ? [u32(ARRAY), u32(type), u64(value.length), ...value.map(encode[type])] : [u32(type), encode[type](value)];
   return Buffer.concat([string(key), ...rest]);
 }
 
-export function tinyModel(word = 'loom') {
+export const tinyModel = (word = 'loom') => file(...contents(word));
+
+/** The same model in `count` files, as llama-gguf-split writes them. */
+export function tinyShards(count) {
+  const [fields, tensors] = contents('loom');
+  return Array.from({ length: count }, (_, number) => {
+    const split = [field('split.no', U16, number), field('split.count', U16, count), field('split.tensors.count', I32, tensors.length)];
+    return file(number === 0 ? [...fields, ...split] : split, tensors.filter((_, at) => at % count === number));
+  });
+}
+
+function contents(word) {
   const byteTokens = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`);
   const tokens = ['<unk>', '<s>', '</s>', ...byteTokens, `▁${word}▁${word}`];
   const fields = [
@@ -40,6 +51,10 @@ export function tinyModel(word = 'loom') {
     ...['output_norm', 'blk.0.attn_norm', 'blk.0.ffn_norm'].map((name) => [name, [WIDTH], () => 1]),
     ...['attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_gate', 'ffn_up', 'ffn_down'].map((name) => [`blk.0.${name}`, [WIDTH, WIDTH], () => 0]),
   ];
+  return [fields, tensors];
+}
+
+function file(fields, tensors) {
   const header = [Buffer.from('GGUF'), u32(3), u64(tensors.length), u64(fields.length), ...fields];
   let data = Buffer.alloc(0);
   for (const [name, shape, weight] of tensors) {

@@ -26,8 +26,9 @@ pub fn Choices(address: KeptText, on_ready: Callback<()>) -> impl IntoView {
     };
     let look_up = move || job.begin(JobTask::LookUp(address.text.get_untracked()));
     let pick = move |event| {
-        if let Some(file) = picked_files(&event).pop() {
-            job.begin(JobTask::Open(file));
+        let files = picked_files(&event);
+        if !files.is_empty() {
+            job.begin(JobTask::Open(files));
         }
     };
     view! {
@@ -46,7 +47,7 @@ pub fn Choices(address: KeptText, on_ready: Callback<()>) -> impl IntoView {
             <label class="button">
                 {Icon::Folder.view()}
                 "Open a GGUF file"
-                <input type="file" class="visually-hidden" on:change=pick />
+                <input type="file" multiple class="visually-hidden" on:change=pick />
             </label>
         </div>
     }

@@ -27,8 +27,8 @@ pub enum JobStep {
 pub enum JobTask {
     /// Offers the model at this URL.
     LookUp(String),
-    /// Offers a file on disk.
-    Open(File),
+    /// Offers the model in these files on disk.
+    Open(Vec<File>),
     /// Downloads the model at this URL, with no offer.
     AddFrom(String, Callback<()>),
     Add(ModelFile, Callback<()>),
@@ -89,7 +89,7 @@ impl ModelJob {
     async fn perform(self, task: JobTask) -> Result<JobStep, String> {
         match task {
             JobTask::LookUp(address) => Ok(JobStep::Offered(self.look_up(&address).await?)),
-            JobTask::Open(file) => Ok(JobStep::Offered(ModelFile::on_disk(file).await?)),
+            JobTask::Open(files) => Ok(JobStep::Offered(ModelFile::among(files).await?)),
             JobTask::AddFrom(address, on_ready) => {
                 self.fetch(self.look_up(&address).await?, on_ready).await
             }

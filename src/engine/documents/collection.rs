@@ -99,6 +99,7 @@ impl Collection {
                 let (document, outline, span) = self.place(index);
                 outline.text_of(span, document)
             },
+            title: &|index| (&self.place(index).1.title, self.places[index][2] as usize),
         };
         let by_keywords = |limit| corpus.rank(query.text, limit);
         match (query.mode, query.by_meaning) {

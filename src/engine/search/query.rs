@@ -15,6 +15,11 @@ const MOST_WORDS: usize = 256;
 const FEEDBACK_WEIGHT: f64 = 0.25;
 const FEEDBACK_TEXTS: usize = 5;
 const FEEDBACK_TERMS: usize = 10;
+const TITLE_WEIGHT: f64 = 1.5;
+/// At this place in its document, a text gains half as much from the title as the first.
+const TITLE_HALF_PLACE: f64 = 3.0;
+/// Only so many of the best texts gain from it.
+const TITLE_TEXTS: usize = 200;
 const PART_WEIGHT: f64 = 0.4;
 const TYPO_WEIGHT: f64 = 0.7;
 const MOST_TYPOS: usize = 4;
@@ -40,6 +45,8 @@ type Weights = BTreeMap<String, f64>;
 pub(crate) struct Corpus<'a> {
     pub indexes: Vec<&'a TermIndex>,
     pub text: &'a dyn Fn(usize) -> &'a str,
+    /// The title of a text's document, and how many of its texts come before it.
+    pub title: &'a dyn Fn(usize) -> (&'a str, usize),
 }
 
 impl Corpus<'_> {
@@ -52,6 +59,7 @@ impl Corpus<'_> {
             .enumerate()
             .filter(|(_, it)| *it > 0.0)
             .collect();
+        self.favour_named_documents(&asked, &mut scores);
         let leaders = best(scores.clone(), FEEDBACK_TEXTS);
         let related = self.related_terms(scores.iter().filter(|(text, _)| leaders.contains(text)));
         let (bonus, weight) = (
@@ -68,6 +76,29 @@ impl Corpus<'_> {
             };
         }
         best(scores, limit)
+    }
+
+    /// A question that holds a document's whole title is most likely answered by its first texts.
+    fn favour_named_documents(&self, asked: &Weights, scores: &mut [(usize, f64)]) {
+        let worth = |title| {
+            let terms = words(title)
+                .filter(|it| is_telling(it))
+                .flat_map(|it| WordTerms::of(it).whole);
+            let idf = |term: String| {
+                asked
+                    .contains_key(&term)
+                    .then(|| smooth_idf(self.holders(&term), self.len()))
+            };
+            terms.map(idf).sum::<Option<f64>>().unwrap_or_default()
+        };
+        let mut titles = BTreeMap::new();
+        for text in best(scores.to_vec(), TITLE_TEXTS) {
+            let (title, place) = (self.title)(text);
+            let worth = *titles.entry(title).or_insert_with(|| worth(title));
+            if let Ok(at) = scores.binary_search_by_key(&text, |(text, _)| *text) {
+                scores[at].1 += TITLE_WEIGHT * worth / (1.0 + place as f64 / TITLE_HALF_PLACE);
+            }
+        }
     }
 
     /// The BM25 score of each text.
@@ -171,8 +202,10 @@ fn corrected(word: &str, holders: &dyn Fn(&str) -> usize) -> Option<String> {
         return None;
     }
     let mut candidates = BTreeSet::new();
-    let mut add =
-        |pieces: &[&[char]]| _ = candidates.insert(term(&String::from_iter(pieces.concat())));
+    let mut add = |pieces: &[&[char]]| {
+        let word = String::from_iter(pieces.concat());
+        candidates.extend(is_telling(&word).then(|| term(&word)));
+    };
     for at in 0..=letters.len() {
         let (head, tail) = letters.split_at(at);
         let rest = tail.get(1..).unwrap_or_default();

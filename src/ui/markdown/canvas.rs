@@ -57,6 +57,8 @@ impl LastBlock {
 impl Canvas {
     /// `owner` owns the controls within the text.
     pub fn new(root: &Element, owner: Owner) -> Self {
+        // Leptos reuses the element when it draws another text in the same place.
+        root.set_text_content(None);
         Self {
             root: root.clone(),
             stream: Stream::default(),

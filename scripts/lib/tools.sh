@@ -155,7 +155,7 @@ generate_bindings() { cargo run "${BINDGEN[@]}" -- "$@"; }
 # optimize_wasm FILE: for gzipped size, which is smaller when similar functions are not inlined and lie side by side.
 optimize_wasm() {
   wasm-opt --enable-bulk-memory --enable-nontrapping-float-to-int -O2 --one-caller-inline-max-function-size 30 \
-    --low-memory-unused --reorder-functions-by-name --strip-producers "$1" -o "$1"
+    --low-memory-unused --reorder-functions-by-name --strip-producers --strip-target-features "$1" -o "$1"
 }
 
 # need_browser NAME SETTING DEBIAN_PACKAGE

@@ -27,16 +27,20 @@ pub(crate) fn branch(header: &Header, tree: &Tree, last: Option<Id>) -> ChatBran
     let names = names.into_iter().map(str::trim).filter(|it| !it.is_empty());
     let labels = Vec::from_iter(names.map(|name| format!("{name}:")));
 
-    let shown: HashSet<_> = path.iter().map(|message| message.id).collect();
+    let mut shown = Vec::from_iter(path.iter().map(|message| message.id));
+    shown.sort_unstable();
     let mut elsewhere = HashSet::new();
-    for message in tree.messages().filter(|it| !shown.contains(&it.id)) {
+    for message in tree
+        .messages()
+        .filter(|it| shown.binary_search(&it.id).is_err())
+    {
         let labelled = labels.iter().map(|it| format!("{it} {}", message.text));
         let texts = labelled.chain([message.text.clone()]);
         elsewhere.extend(texts.map(|text| Anchor::of(&Message::new(Role::User, text))));
     }
     ChatBranch {
         id: header.id.to_string(),
-        message_ids: Vec::from_iter(path.iter().map(|it| it.id.to_string())),
+        message_ids: Vec::from_iter(path.iter().map(|it| it.id.number())),
         labels: [labels, vec![WITHHELD_IMAGE.to_owned()]].concat(),
         elsewhere,
     }

@@ -21,6 +21,8 @@ pub mod form;
 pub(crate) mod library;
 pub mod markdown;
 mod memory;
+#[cfg(feature = "split")]
+mod nesting;
 pub(crate) mod open_chat;
 mod parts;
 mod passages;
@@ -51,6 +53,8 @@ pub fn start() {
     if web_sys::window().is_none() {
         return;
     }
+    #[cfg(feature = "split")]
+    nesting::link();
     executor::install();
     widgets::guard_double_clicks();
     settings::follow_theme();

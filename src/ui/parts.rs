@@ -7,13 +7,13 @@
 //! | `masking` | what hides secrets in a run's events |
 //! | `log` | the log of messages |
 //! | `list` | the rows of the list of chats |
-//! | `controls` | what the first screens open on demand: the model panel, attachments, search, dialogs |
+//! | `controls` | what the first screens open on demand: the model panel, attachments, editing, search, dialogs |
 //! | `panes` | the panes beside a chat |
 //! | `screens` | every screen but the chat |
 //! | `tools` | the Tools panel, the question before a call, and MCP servers in Settings |
 //! | `suites` | the playground's comparison, with the libraries that read sheets and apply checks |
 //! | `published_reader` | what reads a published assistant |
-//! | `search` | a search of documents with no workflow |
+//! | `search` | a search of documents with no workflow, and a reply's sources |
 //! | `worker` | what reads and indexes documents |
 
 use std::rc::Rc;

@@ -18,6 +18,7 @@ use crate::app::documents::{self, FileOutcome};
 use crate::app::workflows::import::Upload;
 use crate::browser::worker;
 use crate::engine::documents::{Document, Indexer, Library, Segment};
+use crate::engine::parts::NotLoaded;
 use crate::engine::{Error, ErrorKind, Result};
 
 thread_local! {
@@ -67,9 +68,21 @@ struct WorkerIndexer;
 
 impl Indexer for WorkerIndexer {
     fn index<'a>(&'a self, documents: &'a [Document]) -> LocalBoxFuture<'a, Result<Segment>> {
-        let (job, no_bytes) = (Job::Index(documents.into()), Uint8Array::new_with_length(0));
-        async move { ask(&job, &no_bytes, Box::new(|_, _| {})).await }.boxed_local()
+        async move { indexer().await.map_err(NotLoaded::into_error)?(documents).await }
+            .boxed_local()
     }
+}
+
+part!(search, indexer: fn(&[Document]) -> LocalBoxFuture<'_, Result<Segment>> = |documents| index(documents).boxed_local());
+
+async fn index(documents: &[Document]) -> Result<Segment> {
+    let no_bytes = Uint8Array::new_with_length(0);
+    ask(
+        &Job::Index(documents.into()),
+        &no_bytes,
+        Box::new(|_, _| {}),
+    )
+    .await
 }
 
 async fn ask<T: DeserializeOwned>(

@@ -8,7 +8,7 @@ import { serveSite } from '../browser/support/servers.mjs';
 import { backupOf, openChat, restore } from '../browser/support/store.mjs';
 import { startMock } from '../mock/mock-llm.mjs';
 
-const TARGET = 2;
+const TARGET = 1.5;
 const SETTLE_MS = 500;
 
 const text = (value) => ({ type: 'string', default: value });

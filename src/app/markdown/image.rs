@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::link::has_prefix;
 
@@ -25,7 +28,9 @@ pub(crate) fn is_embedded(url: &str) -> bool {
 /// Where the `data:` addresses of images are, one that has not ended included.
 pub(super) fn embedded(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut read_to = 0;
-    memchr::memmem::find_iter(text.as_bytes(), "](data:image/").filter_map(move |at| {
+    // Built once, since each turn searches every reply of its chat.
+    static START: LazyLock<Finder> = LazyLock::new(|| Finder::new("](data:image/"));
+    START.find_iter(text.as_bytes()).filter_map(move |at| {
         let start = at + "](".len();
         let rest = text.get(start..).filter(|_| start >= read_to)?;
         let length = memchr::memchr3(b')', b' ', b'\n', rest.as_bytes());

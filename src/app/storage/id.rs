@@ -27,6 +27,10 @@ impl Id {
         Self(hash >> 2)
     }
 
+    pub(crate) fn number(self) -> u64 {
+        self.0
+    }
+
     /// About when it was made, in milliseconds since 1970.
     pub fn time(self) -> i64 {
         (self.0 >> RANDOM_BITS).cast_signed()

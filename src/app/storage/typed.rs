@@ -3,14 +3,14 @@
 //! Each edit is stored twice. The tab's own copy survives a reload, whatever other tabs do. The shared copy survives
 //! closing the tab, and shows in every tab that has no edit of its own at that place.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Id;
 use super::record::{Record, is_default};
 use super::shelf::Write;
+use super::{Id, inserted};
 
 /// Starts the key of every copy.
 pub(crate) const PREFIX: &str = "typed:";
@@ -104,10 +104,8 @@ impl Edits {
     /// The places that show an edit and start with `prefix`, sorted.
     pub fn places(&self, prefix: &str) -> Vec<String> {
         let shown = self.under(prefix).filter(|edit| !edit.is_replaced());
-        let mut places: Vec<_> = shown.map(|edit| edit.place.clone()).collect();
-        places.sort();
-        places.dedup();
-        places
+        let places: BTreeSet<_> = inserted(shown.map(|edit| edit.place.clone()));
+        places.into_iter().collect()
     }
 
     /// Replaces the edit shown at its place.

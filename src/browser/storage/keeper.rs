@@ -2,7 +2,7 @@
 //! other tabs.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::pin::pin;
 use std::rc::Rc;
 
@@ -16,8 +16,8 @@ use super::overflow::Overflow;
 use super::{LocalShelf, Lock, StorageError, Table, lock, memories, on_change, owned_key, rescue};
 use crate::app::chat::library::{Archive, Chat, Library, Receipt, Shelves, Surroundings, Topic};
 use crate::app::chat::{Header, Message};
-use crate::app::storage::Id;
 use crate::app::storage::shelf::{NoShelf, Shelf};
+use crate::app::storage::{Id, inserted};
 
 /// The most that a crash can lose of a streaming reply or a draft.
 const CHECKPOINT_MS: u32 = 400;
@@ -249,7 +249,7 @@ impl Keeper {
     /// Purges the chats that are now marked deleted, unless the deletion is undone in time.
     fn purge_when_due(self: &Rc<Self>) {
         let times = self.library.deleted().into_iter().map(|it| it.deleted_at);
-        for deleted_at in BTreeSet::from_iter(times) {
+        for deleted_at in HashSet::<_>::from_iter(times) {
             let age = now().saturating_sub(deleted_at.unwrap_or_default());
             let wait = UNDO_MS.saturating_sub(age.max(0).try_into().unwrap_or(UNDO_MS));
             self.spawn(async move |keeper| {
@@ -267,8 +267,8 @@ impl Keeper {
     }
 
     async fn purge(&self, headers: &[Header]) -> Result<(), StorageError> {
-        let chats = BTreeSet::from_iter(headers.iter().map(|header| header.id));
-        let owners = BTreeSet::from_iter(chats.iter().map(|it| owned_key(&it.to_string(), "")));
+        let chats: BTreeSet<_> = inserted(headers.iter().map(|header| header.id));
+        let owners = inserted(chats.iter().map(|it| owned_key(&it.to_string(), "")));
         for table in [Table::Traces, Table::Images] {
             table.delete_owned_by(&owners).await?;
         }

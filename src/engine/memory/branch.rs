@@ -18,7 +18,7 @@ use crate::engine::conversation::Message;
 pub(crate) struct ChatBranch {
     pub id: String,
     /// The ids of the branch's messages. The last is the reply that a run writes.
-    pub message_ids: Vec<String>,
+    pub message_ids: Vec<u64>,
     /// What the page may put at the start of a message, such as `Ana:`. Memory ignores it.
     pub labels: Vec<String>,
     /// The messages of the other branches, for memories of format 1, which name no source.
@@ -37,6 +37,11 @@ impl ChatBranch {
         }
         text
     }
+}
+
+/// Of the id as the page writes it.
+fn digest_of_id(id: &u64) -> Digest {
+    Digest::of(&format!("{id:016x}"))
 }
 
 /// The messages of one turn. Outside a chat they may be any part of a conversation.
@@ -98,7 +103,7 @@ impl Branch {
     /// Also ties it to the reply under way, so that another version of that starts without it.
     pub fn tie_to_reply(&self, anchor: Anchor) -> Anchor {
         let reply = self.chat().and_then(|chat| chat.message_ids.last());
-        let reply = reply.map(|id| Digest::of(id));
+        let reply = reply.map(digest_of_id);
         let source = self
             .tie(anchor)
             .source
@@ -162,7 +167,7 @@ impl Branch {
         let marks = self.marks.get_or_init(|| {
             let ids = self.chat.iter().flat_map(|chat| &chat.message_ids);
             let said = self.outline().said().chain([Digest::default()]);
-            said.chain(ids.map(|id| Digest::of(id))).collect()
+            said.chain(ids.map(digest_of_id)).collect()
         });
         marks.contains(&source.messages) && source.reply.is_none_or(|it| marks.contains(&it))
     }

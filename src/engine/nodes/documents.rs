@@ -10,6 +10,7 @@ use crate::engine::config::{Early, FileKind};
 use crate::engine::conversation::Role;
 use crate::engine::documents::{Collection, Mode, Passage, Query};
 use crate::engine::event::{Found, RunEventKind};
+use crate::engine::pacer::Pacer;
 use crate::engine::search::Ranking;
 use crate::engine::state::Shared;
 use crate::engine::template::Template;
@@ -174,7 +175,11 @@ impl SearchRequest<'_> {
             mode,
             ..
         } = *self;
-        let collection = node.documents(folder.trim()).await?;
+        let pacer = Pacer::new(node.host());
+        let collection = node
+            .library()
+            .open(node.workspace(), folder.trim(), &pacer, &|_, _| {})
+            .await?;
         let is_empty = collection.passage_count() == 0;
         if is_empty {
             node.warn(format!(

@@ -1,18 +1,16 @@
 //! A node's side effects: files, locks, embeddings, scripts. In a dry run none of them lasts.
 
-use std::rc::Rc;
 use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
 
 use super::NodeRun;
 use crate::engine::conversation::Message;
-use crate::engine::documents::Collection;
+use crate::engine::documents::Library;
 use crate::engine::event::{FileChange, Fingerprint, RunEventKind, SavedFile};
 use crate::engine::llm::{Priority, Reply};
 use crate::engine::memory::Embedding;
 use crate::engine::nodes::context::{EffectContext, NodeContext, STAND_IN_START, WorkflowContext};
-use crate::engine::pacer::Pacer;
 use crate::engine::services::Script;
 use crate::engine::state::Workspace;
 use crate::engine::{Error, Result, limits};
@@ -24,13 +22,8 @@ impl EffectContext for NodeRun {
         &self.run().runtime.state.workspace
     }
 
-    fn documents<'a>(&'a self, folder: &'a str) -> LocalBoxFuture<'a, Result<Rc<Collection>>> {
-        Box::pin(async move {
-            let (library, pacer) = (&self.run().runtime.library, Pacer::new(self.host()));
-            library
-                .open(self.workspace(), folder, &pacer, &|_, _| {})
-                .await
-        })
+    fn library(&self) -> &Library {
+        &self.run().runtime.library
     }
 
     fn save_file(&self, path: &str, text: String) -> Result<()> {

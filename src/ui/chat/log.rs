@@ -13,7 +13,7 @@ use crate::ui::open_chat::OpenChat;
 use crate::ui::widgets::{Icon, IconButton};
 
 /// `loaded` turns true once the chat has been read from storage.
-pub(super) fn message_log(chat: Id, loaded: ReadSignal<bool>) -> AnyView {
+pub(in crate::ui) fn message_log(chat: Id, loaded: ReadSignal<bool>) -> AnyView {
     let open = OpenChat::expect();
     let is_missing = move || open.chats.header(chat).is_none();
     let shown = MessageWindow::new(open.chats, chat);

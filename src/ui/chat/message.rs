@@ -9,14 +9,19 @@ use super::message_bar::MessageBar;
 use super::row_memo::row_memo;
 use super::sources::ReplySources;
 use super::{answer_offer, omissions, setbacks, tool_calls};
-use crate::app::chat::Message;
+use crate::app::chat::{Attachment, Message};
 use crate::app::markdown::direction;
 use crate::app::storage::Id;
 use crate::engine::conversation::Role;
 use crate::ui::markdown::{download_offer, drawn, markdown_with_citations};
 use crate::ui::open_chat::OpenChat;
+use crate::ui::parts::{draw_with, part};
 use crate::ui::reply::Place;
 use crate::ui::widgets::Icon;
+
+part!(controls, editor_view: fn(Row, RwSignal<bool>) -> AnyView = |row, editing| view! { <Editor row editing /> }.into_any());
+part!(controls, attachments_view: fn(Id, Memo<Vec<Attachment>>) -> AnyView = |chat, attached| view! { <Attachments chat=Some(chat) attached /> }.into_any());
+part!(search, answer_offer_view: fn(Row) -> AnyView = answer_offer::view);
 
 /// A displayed message.
 #[derive(Clone, Copy)]
@@ -83,9 +88,10 @@ pub fn MessageView(row: Row) -> impl IntoView {
         true => Vec::new(),
         false => row.read(Message::attachments),
     });
+    let has_attached = row_memo(move || !attached.read().is_empty());
     let role = if is_users { "You" } else { "Reply" };
     let body = move || match (editing.get(), is_users) {
-        (true, _) => view! { <Editor row editing /> }.into_any(),
+        (true, _) => draw_with(editor_view(), move |draw| draw(row, editing)),
         (false, true) => {
             let is_empty = move || text.read().is_empty();
             let shown = drawn(text.into());
@@ -96,7 +102,9 @@ pub fn MessageView(row: Row) -> impl IntoView {
             }
             .into_any()
         }
-        (false, false) if awaits_model.get() => answer_offer::view(row),
+        (false, false) if awaits_model.get() => {
+            draw_with(answer_offer_view(), move |draw| draw(row))
+        }
         (false, false) => view! { <ReplyBody row text streaming /> }.into_any(),
     };
     view! {
@@ -108,7 +116,7 @@ pub fn MessageView(row: Row) -> impl IntoView {
             aria-busy=move || streaming.get().then_some("true")
         >
             {move || name.get().map(|name| view! { <div class="message-speaker">{name}</div> })}
-            <Attachments chat=Some(row.chat) attached />
+            {move || has_attached.get().then(|| draw_with(attachments_view(), move |draw| draw(row.chat, attached)))}
             {body}
             <MessageBar row editing streaming />
         </article>

@@ -14,7 +14,7 @@ use crate::app::chat::reply::Stats;
 use crate::app::setup::Model;
 use crate::app::storage::Id;
 use crate::ui::library::Chats;
-use crate::ui::parts::{act_with, part};
+use crate::ui::parts::{act_with, draw_with, part};
 use crate::ui::playground::add_test;
 use crate::ui::reply::Place;
 use crate::ui::setup::{ModelOwner, prompt_progress};
@@ -22,6 +22,7 @@ use crate::ui::site;
 use crate::ui::widgets::{Confirm, CopyButton, Icon, IconButton};
 
 part!(panes, test_adder: fn(Chats, Id, Id) = add_test);
+part!(controls, deletion_view: fn(Row, RwSignal<bool>) -> AnyView = confirm_deletion);
 
 #[component]
 pub fn MessageBar(row: Row, editing: RwSignal<bool>, streaming: Memo<bool>) -> impl IntoView {
@@ -90,7 +91,7 @@ fn Actions(row: Row, editing: RwSignal<bool>) -> impl IntoView {
         <IconButton icon=Icon::Trash label="Delete" disabled=busy on_click=move || deleting.set(true) />
         {unanswered}
         {(!is_users && site::assistant().page.has_steps()).then(|| (figures(row), afterwork(row)))}
-        {move || deleting.get().then(|| confirm_deletion(row, deleting))}
+        {move || deleting.get().then(|| draw_with(deletion_view(), move |draw| draw(row, deleting)))}
     }
     .into_any()
 }

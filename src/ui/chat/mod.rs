@@ -11,7 +11,7 @@ mod ending;
 mod greeting;
 mod inspector;
 pub(crate) mod list;
-mod log;
+pub(super) mod log;
 mod meaning_offer;
 mod message;
 mod message_bar;

@@ -4,11 +4,15 @@ use leptos::prelude::*;
 
 use super::meaning_offer;
 use super::message::Row;
+use super::row_memo::row_memo;
 use crate::app::chat::{Message, Source};
 use crate::app::wording::counted;
 use crate::ui::markdown::Citations;
+use crate::ui::parts::{draw_with, part};
 use crate::ui::widgets::{Dialog, Icon, toast};
 use crate::ui::{passages, site};
+
+part!(search, sources_view: fn(ReplySources) -> AnyView = ReplySources::listed);
 
 #[derive(Clone, Copy)]
 pub(super) struct ReplySources {
@@ -32,10 +36,18 @@ impl ReplySources {
     }
 
     pub fn view(self) -> AnyView {
-        let has_any = move || !self.all.read().is_empty();
-        let is_listed = Memo::new(move |_| {
-            has_any() && self.row.read(|it| !it.is_streaming() && !it.awaits_model)
-        });
+        let has_any = row_memo(move || !self.all.read().is_empty());
+        (move || {
+            has_any
+                .get()
+                .then(|| draw_with(sources_view(), move |draw| draw(self)))
+        })
+        .into_any()
+    }
+
+    fn listed(self) -> AnyView {
+        let is_listed =
+            Memo::new(move |_| self.row.read(|it| !it.is_streaming() && !it.awaits_model));
         let list = move || is_listed.get().then(|| self.list());
         let offer = move || {
             let is_offered =

@@ -8,8 +8,12 @@ use crate::app::setup::Model;
 use crate::app::storage::Id;
 use crate::engine::fold::has_words;
 use crate::ui::markdown::Markdown;
+use crate::ui::parts::{draw_with, part};
 use crate::ui::setup::{ModelEntry, SHORT_LIST};
 use crate::ui::widgets::{Dialog, Glyph, Icon, IconButton, MenuItem, Popover, focus};
+
+part!(controls, comparison_view: fn(Row, Memo<Vec<Id>>, RwSignal<bool>) -> AnyView = side_by_side);
+part!(controls, models_view: fn(Row) -> AnyView = models);
 
 pub(super) fn switch(row: Row) -> AnyView {
     let (chats, is_comparing) = (row.open.chats, RwSignal::new(false));
@@ -40,9 +44,11 @@ pub(super) fn switch(row: Row) -> AnyView {
         })
     };
     let comparison = move || {
-        is_comparing
-            .get()
-            .then(|| untrack(|| side_by_side(row, versions, is_comparing)))
+        is_comparing.get().then(|| {
+            draw_with(comparison_view(), move |draw| {
+                draw(row, versions, is_comparing)
+            })
+        })
     };
     (arrows, comparison).into_any()
 }
@@ -104,7 +110,7 @@ fn side_by_side(row: Row, versions: Memo<Vec<Id>>, is_open: RwSignal<bool>) -> A
 
 /// The model that is picked stays the chat's.
 pub(super) fn other_model(row: Row) -> AnyView {
-    view! { <Popover icon=Icon::Chip label="Ask another model".to_owned()>{models(row)}</Popover> }
+    view! { <Popover icon=Icon::Chip label="Ask another model".to_owned()>{draw_with(models_view(), move |draw| draw(row))}</Popover> }
         .into_any()
 }
 

@@ -70,7 +70,7 @@ pub fn start(chats: Chats, header: Header, discussion: String, what: Rebuild) {
     spawn_local(async move {
         let ShownBranch { mut turn, chat } = ShownBranch::of(chats, &header).await;
         turn.rebuild = Some(what);
-        note_discussion(chats, header.id, &turn);
+        note_discussion(chats, header.id, turn.discussion());
         let (mut run, abort) = abortable(engine.start_in_chat(turn, Some(chat)));
         let mut log = RunLog::with_excerpts(Vec::new());
         end(&discussion);

@@ -44,15 +44,19 @@ type FileSearch =
 part!(search, file_search: FileSearch = |files, engine, turn| files.search(engine, turn).boxed_local());
 
 /// Loads as much of the engine as `workflow` needs.
-pub(super) async fn load(workflow: WorkflowChoice) -> Result<Starter, NotLoaded> {
-    let setup = Setup::get();
-    setup.load_site_model().await?;
-    let parse = || {
-        let profile = untrack(|| setup.engine()).profile(workflow.user.as_deref());
-        _ = profile.map(|profile| Reachable::of(profile, [&workflow.target]));
-    };
-    load_for(parse).await?;
-    Ok(start)
+pub(in crate::ui) fn load(
+    workflow: WorkflowChoice,
+) -> LocalBoxFuture<'static, Result<Starter, NotLoaded>> {
+    Box::pin(async move {
+        let setup = Setup::get();
+        setup.load_site_model().await?;
+        let parse = || {
+            let profile = untrack(|| setup.engine()).profile(workflow.user.as_deref());
+            _ = profile.map(|profile| Reachable::of(profile, [&workflow.target]));
+        };
+        load_for(parse).await?;
+        Ok(start as Starter)
+    })
 }
 
 /// Runs the chat's workflow to fill the stored message `reply`, or to continue its text.

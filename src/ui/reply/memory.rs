@@ -34,7 +34,7 @@ impl ShownBranch {
         });
         let (chat, mut turn, places) = stored.unwrap_or_else(|| of(&Tree::default(), None));
         images::put_into(&mut turn, header.id, places).await;
-        settle_tag(chats, header, &turn).await;
+        settle_tag(chats, header, turn.discussion().as_deref()).await;
         Self { turn, chat }
     }
 }
@@ -44,14 +44,15 @@ pub async fn begin_reply(chats: Chats, chat: Id, reply: Id, turn: &Turn) -> Opti
     let header = untrack(|| chats.header(chat))?;
     let branch = |tree: &Tree| Rc::new(memory::branch(&header, tree, Some(reply)));
     let branch = untrack(|| chats.with_tree(chat, branch));
-    settle_tag(chats, &header, turn).await;
-    note_discussion(chats, chat, turn);
+    let discussion = turn.discussion();
+    settle_tag(chats, &header, discussion.as_deref()).await;
+    note_discussion(chats, chat, discussion);
     branch
 }
 
 /// Ties the discussion of a turn to its chat, so that its memory lasts as long as the chat.
-pub fn note_discussion(chats: Chats, chat: Id, turn: &Turn) {
-    if let Some(discussion) = turn.discussion() {
+pub fn note_discussion(chats: Chats, chat: Id, discussion: Option<String>) {
+    if let Some(discussion) = discussion {
         chats.edit(chat, |header| header.note_discussion(discussion));
     }
 }
@@ -72,11 +73,11 @@ pub fn deleted_with(chats: Chats, discussion: &str) -> Vec<Id> {
 }
 
 /// If only deleted chats use this tag, their memory is set aside. Undo brings it back.
-async fn settle_tag(chats: Chats, header: &Header, turn: &Turn) {
-    let Some(discussion) = turn.discussion().filter(|it| *it != header.id.to_string()) else {
+async fn settle_tag(chats: Chats, header: &Header, discussion: Option<&str>) {
+    let Some(discussion) = discussion.filter(|it| *it != header.id.to_string()) else {
         return;
     };
-    if let Err(error) = settle(chats, header, &discussion).await {
+    if let Err(error) = settle(chats, header, discussion).await {
         toast(format!(
             "The memory “{discussion}” cannot be sorted out from a deleted chat's: {error}."
         ));

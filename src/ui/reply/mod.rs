@@ -1,7 +1,7 @@
 //! Runs replies, and records their steps. A reply belongs to the page, not to a screen, so it
 //! finishes in its own chat.
 
-mod live;
+pub(super) mod live;
 pub(super) mod memory;
 mod recording;
 mod replies;

@@ -22,11 +22,11 @@ use crate::ui::parts::part;
 use crate::ui::setup::Setup;
 use crate::ui::site;
 
-pub(super) type Starter = fn(Replies, &Header, Message) -> Option<()>;
+pub(in crate::ui) type Starter = fn(Replies, &Header, Message) -> Option<()>;
 type Loader = fn(WorkflowChoice) -> LocalBoxFuture<'static, Result<Starter, NotLoaded>>;
 type Searcher = for<'a> fn(&'a Files, &'a str) -> LocalBoxFuture<'a, Result<Vec<Source>>>;
 
-part!(talk, loader: Loader = |workflow| live::load(workflow).boxed_local());
+part!(talk, loader: Loader = live::load);
 part!(search, searcher: Searcher = |files, question| without_model::sources(files, question).boxed_local());
 
 async fn starter(workflow: WorkflowChoice) -> Result<Starter, NotLoaded> {

@@ -6,9 +6,9 @@ use super::key::{self, Key};
 use super::pages::Page;
 use super::{Entry, FEW_CHATS, Library, Topic};
 use crate::app::chat::{Draft, Header, Message, Status};
-use crate::app::storage::Id;
 use crate::app::storage::record::{Record, Unreadable};
 use crate::app::storage::shelf::StorageError;
+use crate::app::storage::{Id, inserted};
 
 impl Library {
     /// Reads every header and draft, unless that has been done.
@@ -141,7 +141,7 @@ impl Library {
             Err(failure) => {
                 self.set_failure(Some(failure));
                 let local = self.shelves.local.list(prefix).await;
-                local.unwrap_or_default().into_iter().collect()
+                inserted(local.unwrap_or_default())
             }
         }
     }

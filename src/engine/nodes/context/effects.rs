@@ -1,12 +1,10 @@
 //! How a node changes or reaches something other than its own output.
 
-use std::rc::Rc;
-
 use futures::future::LocalBoxFuture;
 
 use crate::engine::Result;
 use crate::engine::conversation::Message;
-use crate::engine::documents::Collection;
+use crate::engine::documents::Library;
 use crate::engine::event::Fingerprint;
 use crate::engine::llm::Reply;
 use crate::engine::memory::Embedding;
@@ -19,8 +17,8 @@ pub(crate) const STAND_IN_START: &str = "[output of ";
 pub(crate) trait EffectContext {
     fn workspace(&self) -> &Workspace;
 
-    /// The documents in this folder of the workspace, indexed.
-    fn documents<'a>(&'a self, folder: &'a str) -> LocalBoxFuture<'a, Result<Rc<Collection>>>;
+    /// The indexes of the workspace's documents.
+    fn library(&self) -> &Library;
 
     fn save_file(&self, path: &str, text: String) -> Result<()>;
 

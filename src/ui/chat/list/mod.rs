@@ -6,7 +6,7 @@ mod export;
 mod folders;
 mod rename;
 mod row;
-mod rows;
+pub(in crate::ui) mod rows;
 mod selection;
 
 use std::time::Duration;

@@ -12,6 +12,9 @@ use crate::app::chat::groups::{Group, grouped};
 use crate::app::storage::Id;
 use crate::browser::clock;
 use crate::ui::library::{Chats, extras};
+use crate::ui::parts::{draw_with, part};
+
+part!(controls, folder_dialog: fn(List, Vec<Id>) -> AnyView = folders::dialog);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Line {
@@ -57,7 +60,7 @@ impl List {
     }
 }
 
-pub(super) fn view(hits: Hits, limit: RwSignal<usize>) -> AnyView {
+pub(in crate::ui) fn view(hits: Hits, limit: RwSignal<usize>) -> AnyView {
     let chats = Chats::expect();
     let groups = Memo::new(move |_| {
         let (ranks, now) = (chats.ranks(), clock::now());
@@ -93,7 +96,7 @@ pub(super) fn view(hits: Hits, limit: RwSignal<usize>) -> AnyView {
         {list.selection.bar(list)}
         <For each=move || drawn.get().0 key=Line::clone children=draw />
         <button class="quiet small" hidden=move || !drawn.read().1 on:click=move |_| *limit.write() += BATCH>"Show older"</button>
-        {move || list.moving.get().map(|chats| untrack(|| folders::dialog(list, chats)))}
+        {move || list.moving.get().map(|chats| draw_with(folder_dialog(), move |draw| draw(list, chats.clone())))}
     }
     .into_any()
 }

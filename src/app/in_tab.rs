@@ -23,8 +23,8 @@ pub const SUGGESTIONS: [Suggestion; 2] = [
     Suggestion {
         title: "Qwen2.5 0.5B",
         about: "Quick, for trying workflows out",
-        url: "https://huggingface.co/Qwen/Qwen2.5-0.5B-Instruct-GGUF/resolve/main/qwen2.5-0.5b-instruct-q4_k_m.gguf",
-        bytes: 500_000_000,
+        url: "https://huggingface.co/Qwen/Qwen2.5-0.5B-Instruct-GGUF/resolve/main/qwen2.5-0.5b-instruct-q8_0.gguf",
+        bytes: 680_000_000,
     },
     Suggestion {
         title: "Qwen2.5 1.5B",

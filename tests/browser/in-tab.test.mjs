@@ -35,7 +35,7 @@ test('a model from a URL shows its size, then its progress, and answers, also af
   const loaded = [];
   page.on('request', (request) => request.url().includes('wllama') && loaded.push(request.url()));
   await page.reload();
-  await page.getByText(/About 500 MB/).waitFor();
+  await page.getByText(/About 680 MB/).waitFor();
   const host = await slowHost(listen, padded(40 * MEGABYTE));
   await lookUp(page, host.url);
   await page.getByText('40 MB', { exact: true }).waitFor();

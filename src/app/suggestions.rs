@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::engine::template::jinja_expression;
 use crate::engine::variables::{self, agent_number, built_in, everyday_name};
 
 /// How many of the built-in variables are offered before a workflow's own.
@@ -11,6 +12,8 @@ const LEADING: usize = 2;
 pub struct Suggestion {
     /// As a template has it.
     pub name: String,
+    /// As Jinja2 has it.
+    pub expression: String,
     /// Its name by meaning, such as "Output of Classify". Empty if it has none.
     pub label: String,
     /// A few words beside the name, such as its value.
@@ -23,8 +26,15 @@ impl Suggestion {
     /// With the label of the built-in variable `name`, if there is one.
     pub fn new(name: String, detail: String, help: String) -> Self {
         let label = variables::label(&name).unwrap_or_default();
+        // A dot picks a part of a variable.
+        let expression = if name.contains('.') {
+            name.clone()
+        } else {
+            jinja_expression(&name)
+        };
         Self {
             name,
+            expression,
             label,
             detail,
             help,

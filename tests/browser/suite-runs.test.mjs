@@ -114,7 +114,7 @@ test('only what has changed is called again, and two runs compare row by row', a
   await scored(page, '1 of 3');
   await textbox(page, 'message, row 3').fill('m3 edited');
   await cell(page, 2).getByText('Row changed since').waitFor();
-  await results(page).getByText('A run makes about 1 call. It reuses 2 unchanged results.').waitFor();
+  await results(page).getByText('The next run makes about 1 call. It reuses 2 unchanged results.').waitFor();
   await button(page, 'Run all').click();
   await scored(page, '1 of 3');
   assert.deepEqual(mock.calls.slice(3).map((call) => lastText(call.body)), ['m3 edited']);

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { workbook } from '../support/workbook.mjs';
-import { ROOT, ask, button, connect, eventually, link, test, textbox } from './support/index.mjs';
+import { ROOT, ask, button, connect, eventually, link, screenshot, test, textbox } from './support/index.mjs';
 import { chooseAction, openPlayground } from './support/playground.mjs';
 import { chooseWorkflow, exportSetup } from './support/setup.mjs';
 import { restore } from './support/store.mjs';
-import { cell, importSheet, openComparison, paste, pickSheet, scored } from './support/suite.mjs';
+import { cell, importSheet, openComparison, paste, pickSheet, scored, select } from './support/suite.mjs';
 
 const holds = (page, name, text) => eventually(async () => assert.equal(await textbox(page, name).inputValue(), text));
 const dialog = (page) => page.getByRole('dialog');
@@ -40,6 +40,55 @@ test('rows come by file, drop or paste, and each time it shows what it understoo
 
   await pickSheet(page, '%PDF-1.7\n\0\0', 'paper.csv');
   await dialog(page).getByRole('alert').getByText('paper.csv: this seems to be a PDF document').waitFor();
+});
+
+const TICKETS = 'Ticket ID,Customer Message,Right Team\n1001,Where is my parcel now,delivery\n1002,You charged me twice today,billing';
+
+test('a column of ids is not taken for the message, and another can be picked', async ({ page }) => {
+  await openComparison(page);
+  await pickSheet(page, TICKETS);
+  await dialog(page).getByText(/Customer Message\s+\(the message/).waitFor();
+  await screenshot(page, 'suite-message-column');
+  await select(page, "The user's message is in").selectOption('Right Team');
+  await dialog(page).getByText(/Right Team\s+\(the message/).waitFor();
+  await button(page, 'Import').click();
+  await holds(page, 'Ticket ID, row 2', '1002');
+  assert.match(await page.locator('.playground-table thead').first().innerText(), /Right Team\s+Ticket ID\s+Customer Message/);
+});
+
+test('a prompt that uses no column is warned of, and names with spaces work in Jinja2 and in checks', async ({ page }) => {
+  await openComparison(page);
+  await importSheet(page, TICKETS.replace('Team', 'Team,__expected').replace(/(delivery|billing)/g, '$1,not-contains: {{Right Team}}'));
+  await textbox(page, 'System prompt').fill('');
+  await textbox(page, 'Prompt').fill('Sort this.');
+  const warning = page.getByText('A sends the same request for every row');
+  await warning.waitFor();
+  await screenshot(page, 'suite-unused-rows');
+  await page.getByText('Jinja2', { exact: true }).click();
+  await textbox(page, 'Prompt').fill('');
+  await textbox(page, 'Prompt').pressSequentially('{{ Cust');
+  await page.getByRole('option', { name: /Customer Message/ }).click();
+  await warning.waitFor({ state: 'detached' });
+  assert.equal(await textbox(page, 'Prompt').innerText(), "{{ 'Customer Message'|variable }}");
+  await button(page, 'Run all').click();
+  await scored(page, '2 of 2');
+});
+
+test('a saved variant is compared with its own earlier results, whatever its letter', async ({ page }) => {
+  await openComparison(page);
+  await importSheet(page, 'message,__expected\nOne,contains: good');
+  await textbox(page, 'Prompt').fill('bad {message}');
+  await button(page, 'Add a variant').click();
+  await textbox(page, 'Prompt').fill('good {message}');
+  await button(page, 'Run all').click();
+  await scored(page, '0 of 1', '1 of 1');
+  await button(page, 'Save').click();
+  await textbox(dialog(page), 'Name').fill('Winner');
+  await button(page, 'Create').click();
+  await page.goto(`${page.url().split('#')[0]}#/workflows/Configs/Workflows/tabloom/Winner.json`);
+  await button(page, 'Test this workflow').click();
+  await button(page, 'Run all').click();
+  await scored(page, '1 unchanged');
 });
 
 test('the text in Paste rows outlasts Esc and a reload', async ({ page }) => {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::stored::{Run, StoredResult};
+use super::stored::{Run, RunColumn, StoredResult};
 use crate::engine::suite::{Results, RowKey, Slot, Suite, Verdict};
 
 pub(crate) struct Board {
@@ -130,15 +130,17 @@ impl Board {
             .filter(|slot| self.results.suite.cases[slot.row].fault.is_none())
     }
 
-    /// The column of `other` that this one is compared with: that of its name, else the first.
+    /// The column of `other` that this one is compared with: the same prompt on the same model, else that of its name, else the first.
     pub fn counterpart(&self, column: usize, other: &Self) -> usize {
-        let name = &self.results.columns[column].name;
-        other
-            .results
-            .columns
-            .iter()
-            .position(|it| it.name == *name)
-            .unwrap_or_default()
+        let (own, others) = (&self.run.header.columns[column], &other.run.header.columns);
+        let likeness = |it: &RunColumn| {
+            let is_same = it.templates == own.templates && it.column.model == own.column.model;
+            (is_same, it.column.name == own.column.name)
+        };
+        let columns = others.iter().enumerate().rev();
+        columns
+            .max_by_key(|(_, it)| likeness(it))
+            .map_or(0, |(at, _)| at)
     }
 
     /// None unless both have a verdict.

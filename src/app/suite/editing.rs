@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::engine::conversation::{Message, Role};
 use crate::engine::suite::{CONVERSATION, ColumnRole, EXPECTED, Kind, MESSAGE, Sheet};
-use crate::engine::template::VARIABLE_FILTER;
+use crate::engine::template::jinja_expression;
 
 /// Answers with more words are no labels.
 const MOST_LABEL_WORDS: usize = 8;
@@ -156,6 +156,46 @@ impl Sheet {
         (1..self.rows.len()).all(|row| self.cell(row, column) == self.cell(0, column))
     }
 
+    /// The columns that could be the message. None if one is named so.
+    pub fn message_candidates(&self) -> Vec<usize> {
+        let is_named = self.roles().any(|role| role == ColumnRole::Message);
+        let variables = self.columns_with(|role| role == ColumnRole::Variable);
+        variables.filter(|_| !is_named).collect()
+    }
+
+    /// The first candidate, unless that only numbers the rows and another holds sentences.
+    pub fn likely_message_column(&self) -> Option<usize> {
+        let cells = |column| (0..self.rows.len()).map(move |row| self.cell(row, column).trim());
+        let is_id =
+            |cell: &str| !cell.contains(' ') && cell.contains(|it: char| it.is_ascii_digit());
+        let spaces = |column: &usize| {
+            cells(*column)
+                .map(|it| it.matches(' ').count())
+                .sum::<usize>()
+        };
+        let candidates = self.message_candidates();
+        let first = *candidates.first()?;
+        let wordiest = candidates
+            .into_iter()
+            .max_by_key(spaces)
+            .filter(|it| spaces(it) > self.rows.len());
+        Some(
+            wordiest
+                .filter(|_| cells(first).all(is_id))
+                .unwrap_or(first),
+        )
+    }
+
+    /// Moves `column` before the other variables, which makes it the message in the command too.
+    pub fn with_message_in(mut self, column: usize) -> Self {
+        if let Some(&first) = self.message_candidates().first()
+            && let Some(Removed::Column(_, name, cells)) = self.remove_column(column)
+        {
+            self.put_back(Removed::Column(first, name, cells));
+        }
+        self
+    }
+
     /// The variables that could hold the right answers.
     pub fn answer_columns(&self) -> Vec<usize> {
         let variables = self.columns_with(|role| role == ColumnRole::Variable);
@@ -232,13 +272,9 @@ impl Sheet {
 
 /// The Jinja2 that prints the variable `name`.
 pub(super) fn placeholder(name: &str) -> String {
-    let is_plain = name.starts_with(|it: char| it.is_ascii_alphabetic())
-        && name
-            .chars()
-            .all(|it| it.is_ascii_alphanumeric() || it == '_');
-    match is_plain {
-        true => format!("{{{{{name}}}}}"),
-        false => format!("{{{{ {}|{VARIABLE_FILTER} }}}}", Value::from(name)),
+    match jinja_expression(name) {
+        plain if plain == name => format!("{{{{{name}}}}}"),
+        expression => format!("{{{{ {expression} }}}}"),
     }
 }
 

@@ -20,7 +20,9 @@ use crate::app::wording::counted;
 use crate::engine::config::{FileKind, Profile};
 use crate::engine::conversation::Role;
 use crate::engine::run::{Target, Turn};
-use crate::engine::suite::{Column, ColumnRole, Judges, Outcome, Sheet, Slot, Subject, Suite};
+use crate::engine::suite::{
+    Column, ColumnRole, Inputs, Judges, Outcome, Sheet, Slot, Subject, Suite,
+};
 use crate::engine::{Engine, Error, Overrides, Result};
 
 pub(crate) struct Plan {
@@ -120,6 +122,33 @@ impl Plan {
         })
     }
 
+    /// A warning, if a column would send the same request for rows whose inputs all differ.
+    pub async fn unused_rows(&self, suite: &Suite) -> Option<String> {
+        let runnable = suite
+            .cases
+            .iter()
+            .filter(|it| it.fault.is_none() && it.inputs.given_reply.is_none());
+        let mut rows = runnable.map(|case| &case.inputs);
+        let first = rows.next()?;
+        let differs = |other: &&Inputs| {
+            let mut cells = other.variables.iter();
+            cells.all(|(name, cell)| first.variables.text(name) != Some(cell))
+        };
+        let second = rows
+            .find(differs)
+            .filter(|it| it.message() != first.message())?;
+        for (subject, column) in self.subjects.iter().zip(&self.columns) {
+            if subject.ignores_difference([first, second]).await {
+                let names = Vec::from_iter(first.variables.iter().map(|(name, _)| name)).join(", ");
+                return Some(format!(
+                    "{} sends the same request for every row, since its templates use no column. Put one in its prompt: {names}.",
+                    column.column.name
+                ));
+            }
+        }
+        None
+    }
+
     /// A sentence on the calls that a run would make, from a dry run of one row in each column.
     pub async fn forecast(&self, suite: &Suite, reuse: &Reuse) -> String {
         let mut calls_by_column = Vec::new();
@@ -150,9 +179,10 @@ impl Plan {
         let judging = (judged > 0).then(|| format!(", and up to {judged} for checks"));
         let reusing =
             (reused > 0).then(|| format!(" It reuses {}.", counted(reused, "unchanged result")));
+        let run = if reused > 0 { "The next" } else { "A" };
         let about = if calls > 0 { "about " } else { "" };
         format!(
-            "A run makes {about}{}{}.{}",
+            "{run} run makes {about}{}{}.{}",
             counted(calls, "call"),
             judging.unwrap_or_default(),
             reusing.unwrap_or_default()

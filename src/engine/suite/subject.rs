@@ -134,9 +134,23 @@ impl Subject {
 
     /// How many calls a dry run of the row makes. One that takes another branch may make more or fewer.
     pub async fn count_calls(&self, inputs: &Inputs) -> usize {
+        self.dry_run(inputs).await.call_count()
+    }
+
+    /// Whether two rows make it send the same requests.
+    pub async fn ignores_difference(&self, rows: [&Inputs; 2]) -> bool {
+        let requests = async |inputs| {
+            let calls = self.outcome(&self.dry_run(inputs).await).calls;
+            Vec::from_iter(calls.iter().map(|call| call.recorded().fingerprint))
+        };
+        let first = requests(rows[0]).await;
+        !first.is_empty() && first == requests(rows[1]).await
+    }
+
+    async fn dry_run(&self, inputs: &Inputs) -> RunLog {
         let mut turn = self.turn(inputs);
         turn.replay.dry = true;
-        self.log_of(turn, inputs).await.call_count()
+        self.log_of(turn, inputs).await
     }
 
     /// A request that `earlier` has sent already gets its answer from there.

@@ -58,11 +58,10 @@ fn push_jinja_text(out: &mut String, text: &str) {
 
 fn expression(placeholder: Placeholder) -> String {
     let (name, keys) = placeholder.path();
-    let mut out = match is_identifier(name) && !RESERVED.contains(&name) {
-        true => name.to_owned(),
-        false if keys.is_empty() => format!("'{name}'|{VARIABLE_FILTER}"),
-        false => format!("('{name}'|{VARIABLE_FILTER})"),
-    };
+    let mut out = jinja_expression(name);
+    if out != name && !keys.is_empty() {
+        out = format!("({out})");
+    }
     for key in keys {
         out.push_str(&match plain::as_index(key) {
             Some(index) => format!("[{index}]"),
@@ -71,6 +70,17 @@ fn expression(placeholder: Placeholder) -> String {
         });
     }
     out
+}
+
+/// What reads the variable `name`, also if Jinja2 cannot spell that.
+pub(crate) fn jinja_expression(name: &str) -> String {
+    match name {
+        _ if is_identifier(name) && !RESERVED.contains(&name) => name.to_owned(),
+        _ if name.contains(['\'', '\\']) => {
+            format!("{}|{VARIABLE_FILTER}", serde_json::Value::from(name))
+        }
+        _ => format!("'{name}'|{VARIABLE_FILTER}"),
+    }
 }
 
 fn is_identifier(name: &str) -> bool {

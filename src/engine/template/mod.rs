@@ -20,7 +20,7 @@ use serde_json::Value;
 pub use self::brackets::Bracket;
 pub(crate) use self::composed::{Composed, Handling, Inserted, Origin};
 pub use self::convert::convert;
-pub(crate) use self::jinja::VARIABLE_FILTER;
+pub(crate) use self::convert::jinja_expression;
 pub(crate) use self::literals::Literals;
 use super::parts::{self, split};
 use super::{Result, limits};

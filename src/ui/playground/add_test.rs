@@ -9,7 +9,7 @@ use crate::app::setup::json_file::stem;
 use crate::app::storage::Id;
 use crate::app::suite::stored_sheet;
 use crate::engine::event::NodePath;
-use crate::engine::suite::{Sheet, sheet_path};
+use crate::engine::suite::{ColumnRole, Sheet, sheet_path};
 use crate::ui::library::Chats;
 use crate::ui::reply::traces;
 use crate::ui::setup::Setup;
@@ -54,9 +54,16 @@ fn add(chats: Chats, chat: Id, id: Id, ran: Option<String>) -> Option<Result<(),
         } else {
             ""
         };
+        let remedy = match sheet
+            .roles()
+            .any(|role| matches!(role, ColumnRole::Check(_)))
+        {
+            true => " To give its right answer, open the workflow and press Test.",
+            false => "",
+        };
         toast_with_undo(
             format!(
-                "Added as row {} of the tests of {}{without}.",
+                "Added as row {} of the tests of {}{without}.{remedy}",
                 sheet.rows.len(),
                 stem(&workflow)
             ),

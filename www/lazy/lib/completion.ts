@@ -6,6 +6,8 @@ import type { Language } from './languages';
 
 interface Variable {
   name: string;
+  /** As Jinja2 has it. */
+  expression: string;
   /** Empty if it has none. */
   label: string;
   detail: string;
@@ -15,29 +17,30 @@ interface Variable {
 export type FindVariables = (typed: string) => Variable[];
 
 /** What to put in place of the typed words, and how much of the text after them that replaces too. */
-type Writer = (name: string, after: string) => [text: string, replaced: number];
+type Writer = (variable: Pick<Variable, 'name' | 'expression'>, after: string) => [text: string, replaced: number];
 
 /** Up to a few words. */
 const WORDS = /^(?:[\p{L}\p{N}_-][\p{L}\p{N}_' -]{0,60})?$/u;
 const NAME = /^[\p{L}\p{N}_]*$/u;
 
-const closePlaceholder: Writer = (name, after) => [`${name}}`, after.startsWith('}') ? 1 : 0];
+const closePlaceholder: Writer = ({ name }, after) => [`${name}}`, after.startsWith('}') ? 1 : 0];
 
-const closeExpression: Writer = (name, after) => {
+const closeExpression: Writer = ({ expression }, after) => {
   const closing = /^ *\}\}/.exec(after)?.[0];
   const goesOn = closing === undefined && /^[^{]*\}\}/.test(after);
-  return goesOn ? [name, 0] : [`${name} }}`, closing?.length ?? 0];
+  return goesOn ? [expression, 0] : [`${expression} }}`, closing?.length ?? 0];
 };
 
-const opened = (opening: string, write: Writer): Writer => (name, after) => write(opening + name, after);
+const opened = (opening: string, write: Writer): Writer => (variable, after) => write({ ...variable, expression: opening + variable.expression }, after);
 
-function option({ name, label, detail, help }: Variable, write: Writer): Completion {
+function option(variable: Variable, write: Writer): Completion {
+  const { name, label, detail, help } = variable;
   return {
     label: label || name,
     detail: [label && name, detail].filter(Boolean).join(' · '),
     info: help || undefined,
     apply(view, completion, from, to) {
-      const [text, replaced] = write(name, view.state.sliceDoc(to, view.state.doc.lineAt(to).to));
+      const [text, replaced] = write(variable, view.state.sliceDoc(to, view.state.doc.lineAt(to).to));
       view.dispatch({ ...insertCompletionText(view.state, text, from, to + replaced), annotations: pickedCompletion.of(completion) });
     },
   };
@@ -57,7 +60,7 @@ function inPlainText(find: FindVariables, context: CompletionContext): Completio
   const [, braces = '', typed = ''] = /(\{+)([^{}]*)$/.exec(lineBefore(context.state, context.pos)) ?? [];
   // Two braces stand for one that opens nothing.
   const afterBrace = braces.length % 2 === 1 ? offer(find, context, context.pos - typed.length, WORDS, closePlaceholder) : null;
-  return afterBrace ?? (context.explicit ? offer(find, context, context.pos, WORDS, (name) => [`{${name}}`, 0]) : null);
+  return afterBrace ?? (context.explicit ? offer(find, context, context.pos, WORDS, ({ name }) => [`{${name}}`, 0]) : null);
 }
 
 function inJinja(find: FindVariables, context: CompletionContext): ReturnType<CompletionSource> {
@@ -66,8 +69,8 @@ function inJinja(find: FindVariables, context: CompletionContext): ReturnType<Co
   const atStart = expression ? offer(find, context, context.pos - typed.length, NAME, opened(space ? '' : ' ', closeExpression)) : null;
   if (atStart) return atStart;
   const isInTag = /\{[{%#](?:(?![}%#]\}).)*$/.test(before);
-  if (context.explicit && !isInTag) return offer(find, context, context.pos, WORDS, (name) => [`{{ ${name} }}`, 0]);
-  const variables = find('').map(({ name, label, detail, help }, index) => ({ label: name, detail: label || detail, info: help || undefined, boost: Math.max(99 - index, 1) }));
+  if (context.explicit && !isInTag) return offer(find, context, context.pos, WORDS, ({ expression }) => [`{{ ${expression} }}`, 0]);
+  const variables = find('').map(({ name, expression, label, detail, help }, index) => ({ label: name, apply: expression, detail: label || detail, info: help || undefined, boost: Math.max(99 - index, 1) }));
   return jinjaCompletionSource({ variables })(context);
 }
 

@@ -42,10 +42,8 @@ impl Picture {
         }
 
         let of_step = |(name, source): (String, Source)| Suggestion {
-            name,
             label: self.label(&source),
-            detail: String::new(),
-            help: help(&source, list).to_owned(),
+            ..Suggestion::new(name, String::new(), help(&source, list).to_owned())
         };
         let custom = |(name, value): (&String, &Value)| {
             let text = value

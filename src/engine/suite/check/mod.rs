@@ -16,7 +16,7 @@ use pattern::Pattern;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::engine::labels::Labels;
-use crate::engine::template::{Literals, Syntax, Template};
+use crate::engine::template::{Literals, Syntax, Template, jinja_expression};
 use crate::engine::text::with_unix_line_ends;
 
 const DEFAULT_SIMILARITY: f64 = 0.8;
@@ -192,12 +192,26 @@ impl Checks {
         };
         let filled = self
             .templates
-            .get(source, parse)?
+            .get(&with_spelled_columns(source, variables), parse)?
             .fill(Rc::new(variables.clone()));
         Ok(normalized(
             &filled.map_err(|error| error.cause().to_owned())?.text,
         ))
     }
+}
+
+/// `{{Right answer}}` names a column, though it is no Jinja2.
+fn with_spelled_columns(source: &str, variables: &Literals) -> String {
+    let names = variables
+        .iter()
+        .map(|(name, _)| name)
+        .filter(|name| name.contains(' '));
+    names.fold(source.to_owned(), |source, name| {
+        let spelled = format!("{{{{ {} }}}}", jinja_expression(name));
+        source
+            .replace(&format!("{{{{{name}}}}}"), &spelled)
+            .replace(&format!("{{{{ {name} }}}}"), &spelled)
+    })
 }
 
 struct Cache<T>(HashMap<String, Result<T, String>>);

@@ -17,7 +17,7 @@ use crate::engine::Result;
 use crate::engine::suite::{ColumnRole, Pacer, Reading, Sheet, Suite};
 use crate::engine::text::clipped;
 use crate::ui::form::FormDialog;
-use crate::ui::playground::controls::Action;
+use crate::ui::playground::controls::{Action, Select};
 use crate::ui::setup::Setup;
 use crate::ui::storage::typed::TypedText;
 use crate::ui::widgets::{
@@ -26,6 +26,7 @@ use crate::ui::widgets::{
 };
 
 const PASTED: &str = "The pasted text";
+const MESSAGE_COLUMN: &str = "The user's message is in";
 const PREVIEWED_ROWS: usize = 3;
 
 /// What waits for the user's answer.
@@ -185,10 +186,20 @@ impl Importer {
             reading.notes.join(" "),
             RwSignal::new(reading.has_header),
         );
-        let read = Memo::new(move |_| {
+        let as_written = Memo::new(move |_| {
             reading
                 .sheet(has_header.get())
-                .map(|it| Arc::new(it.without_blank_rows()))
+                .map(Sheet::without_blank_rows)
+        });
+        let (message, message_field) = message_choice(as_written);
+        let read = Memo::new(move |_| {
+            let sheet = as_written.get()?;
+            Ok(Arc::new(
+                message
+                    .get()
+                    .into_iter()
+                    .fold(sheet, Sheet::with_message_in),
+            ))
         });
         let remarks = follow_remarks(read);
         let is_pasted = name == PASTED;
@@ -206,6 +217,7 @@ impl Importer {
                 <input type="checkbox" prop:checked=has_header on:change=move |event| has_header.set(event_target_checked(&event)) />
                 "The first row names the columns"
             </label>
+            {message_field}
             <p class="hint" hidden=notes.is_empty()>{notes.clone()}</p>
             {move || remarks.get().map(|text| view! { <Notice warning=true>{text}</Notice> })}
         };
@@ -281,6 +293,37 @@ fn read_first(files: Vec<File>, offer: RwSignal<Option<Offer>>) {
             },
         }));
     });
+}
+
+/// The column that is to be the user's message, and the field that picks it where there is a choice.
+fn message_choice(sheet: Memo<Result<Sheet>>) -> (Memo<Option<usize>>, AnyView) {
+    let picked = RwSignal::new(None);
+    let candidates = Memo::new(move |_| {
+        sheet
+            .read()
+            .as_ref()
+            .map_or(Vec::new(), Sheet::message_candidates)
+    });
+    let column = Memo::new(move |_| {
+        let picked = picked.get().filter(|it| candidates.read().contains(it));
+        picked.or_else(|| sheet.read().as_ref().ok()?.likely_message_column())
+    });
+    let choices = Signal::derive(move || {
+        let (sheet, candidates) = (sheet.read(), candidates.read());
+        let names = sheet
+            .iter()
+            .flat_map(|sheet| candidates.iter().map(|it| sheet.columns[*it].clone()));
+        let chosen = candidates.iter().position(|it| Some(*it) == column.get());
+        (names.collect(), chosen.unwrap_or_default())
+    });
+    let on_choice = move |at: usize| picked.set(candidates.read_untracked().get(at).copied());
+    let field = view! {
+        <div class="row" hidden=move || candidates.read().len() < 2>
+            <span aria-hidden="true">{MESSAGE_COLUMN}</span>
+            <Select label=MESSAGE_COLUMN choices on_choice />
+        </div>
+    };
+    (column, field.into_any())
 }
 
 /// The rows that cannot run, and the likely mistakes.

@@ -287,7 +287,7 @@ fn progress() -> AnyView {
 }
 
 fn forecast(boards: Boards) -> AnyView {
-    let text = RwSignal::new(String::new());
+    let (text, warning) = (RwSignal::new(String::new()), RwSignal::new(None));
     keep_running(Box::new(move || {
         let inputs = boards
             .plan
@@ -300,6 +300,7 @@ fn forecast(boards: Boards) -> AnyView {
         };
         let work = async move {
             if let Some((plan, suite)) = inputs {
+                warning.try_set(plan.unused_rows(&suite).await);
                 text.try_set(plan.forecast(&suite, &reuse).await);
             }
         };
@@ -312,7 +313,12 @@ fn forecast(boards: Boards) -> AnyView {
             failure_alert,
         )
     };
-    line.into_any()
+    let warning = move || {
+        warning
+            .get()
+            .map(|text: String| view! { <Notice warning=true>{text}</Notice> })
+    };
+    (warning, line).into_any()
 }
 
 fn run_selects(boards: Boards) -> AnyView {

@@ -61,6 +61,15 @@ impl PageRoute {
     /// Goes there, as a click on a link would.
     pub fn go(self) {
         commit_focused_field();
+        // A frame shares its history with the page around it, whose Back button would seem dead.
+        if window()
+            .parent()
+            .ok()
+            .flatten()
+            .is_some_and(|it| it != window())
+        {
+            return self.replace();
+        }
         // If the browser refuses, only the address bar falls behind.
         _ = location().set_hash(&self.href());
         self.make_current();

@@ -54,7 +54,7 @@ for (const [name, options] of [['light', {}], ['dark', DARK], ['phone', PHONE]])
     assert.equal(await link(passages(visitor).first(), 'Cakes › Ordering').getAttribute('href'), 'https://crumb.example/orders/cakes#ordering');
     assert.deepEqual(host.served.filter(({ path, status }) => status !== 200 || /page-worker|split_talk/.test(path)), []);
     await visitor.reload();
-    await button(visitor, 'In this tab (500 MB download)').waitFor();
+    await button(visitor, 'In this tab (680 MB download)').waitFor();
     await checkAccessibility(visitor);
     await screenshot(visitor, `assistant-passages-${name}`);
 
@@ -95,12 +95,49 @@ test('a site holds only what its assistant uses, searches offline, and Publish r
   assert.equal(await page.getByLabel('Colour').inputValue(), '#ffcc00');
 });
 
+test('each collection keeps its own choices for publishing', async (session) => {
+  const { t, page } = session;
+  await publishBakery(session);
+  await addFolder(t, page, 'garden', { 'roses.md': 'Prune in March.' });
+  await publishCollection(page, 'garden', async (dialog) => {
+    assert.equal(await textbox(dialog, 'Title').inputValue(), '');
+    await textbox(dialog, 'Title').fill('Thorn');
+  });
+  for (const [name, title] of [['bakery', 'Crumb'], ['garden', 'Thorn']]) {
+    const files = await publishCollection(page, name);
+    const setup = unzipSync(files['tabloom-setup.zip']);
+    assert.equal(JSON.parse(strFromU8(setup['Configs/site.json'])).title, title);
+    assert.deepEqual(Object.keys(setup).filter((path) => path.includes('Sites')), []);
+  }
+});
+
+test("an embedded chat goes on from page to page, and leaves the host's Back button alone", async (session) => {
+  const { t, listen, newContext } = session;
+  const host = await startHost(listen, { '/ask/': folderOf(t, await publishBakery(session)) });
+  const shop = await listen((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(`<!doctype html><script src="${host.url}/ask/embed.js" async></script>`));
+  const visitor = await (await newContext()).newPage();
+  const frame = visitor.frameLocator('iframe');
+  await visitor.goto(`${shop.url}/one`);
+  const entries = await visitor.evaluate(() => history.length);
+  await button(visitor, 'Ask a question').click();
+  for (const question of ['How do I order a cake?', 'When does the shop open?']) {
+    await button(frame, 'New chat').filter({ visible: true }).first().click();
+    await send(frame, question);
+    await passages(frame).first().waitFor();
+  }
+  assert.equal(await visitor.evaluate(() => history.length), entries);
+  await visitor.goto(`${shop.url}/two`);
+  await button(visitor, 'Ask a question').click();
+  await passages(frame).first().getByText('The shop opens at seven').waitFor();
+});
+
 test("the site's server answers the first message, and while it is down the passages do", async (session) => {
   const { page, mock } = session;
   await connect(page, mock.url);
   const files = await publishBakery(session, async (dialog) => {
     await dialog.getByRole('combobox', { name: 'Default model' }).selectOption({ index: 1 });
-    await dialog.getByRole('checkbox', { name: 'Answer with this server at once' }).check();
+    await dialog.getByRole('checkbox', { name: 'Answer with this server at once', checked: true }).waitFor();
+    await dialog.getByText('Visitors from the internet cannot reach this address.').waitFor();
     await dialog.getByRole('checkbox', { name: 'open the steps' }).check();
   });
   const { visitor } = await visit(session, files);

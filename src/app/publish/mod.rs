@@ -7,6 +7,7 @@ mod landing;
 mod model_settings;
 mod page;
 mod publication;
+mod sites;
 
 use std::rc::Rc;
 
@@ -24,6 +25,7 @@ pub(crate) use model_settings::ModelSettings;
 pub(crate) use page::{Feature, VisitorPage, embed_tag};
 pub use publication::Publication;
 pub(crate) use publication::{Proposal, Selected};
+pub(crate) use sites::{as_published_with, make_way_for};
 
 /// The name of an exported setup, and of the one beside `index.html`.
 pub const SETUP_ZIP: &str = "tabloom-setup.zip";

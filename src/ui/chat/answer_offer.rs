@@ -35,7 +35,7 @@ pub(super) fn view(row: Row) -> AnyView {
     let search_again = Callback::new(move |()| row.reply(Place::Within(row.id)));
     let notes = notes
         .into_iter()
-        .map(|note| view! { <Notice warning=true><p>"This site's model did not answer."</p><p class="hint">{note}</p></Notice> });
+        .map(|note| view! { <Notice warning=true><p>"This site's model did not answer."</p><details class="hint"><summary>"Details for its owner"</summary>{note}</details></Notice> });
     // The log would follow to its end, past the best passages.
     untrack(|| row.is_last.get().then(|| row.open.sought.set(row.parent())));
     view! {

@@ -1,13 +1,19 @@
 //! What the owner types and picks for a site. Typed text stays until it is published.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use web_sys::Event;
 
 use super::look::LookForm;
 use crate::app::chat::Speakers;
-use crate::app::publish::{ChatDefaults, DefaultModel, ModelSettings, Proposal, Site, VisitorPage};
-use crate::app::setup::Choice;
+use crate::app::publish::{
+    ChatDefaults, DefaultModel, ModelSettings, Proposal, Site, VisitorPage, as_published_with,
+    make_way_for,
+};
+use crate::app::setup::{Address, Choice};
 use crate::browser::site::bundled_model;
+use crate::engine::config::Files;
 use crate::ui::open_chat::OpenChat;
 use crate::ui::setup::{Setup, WorkflowSelect};
 use crate::ui::site::{self, OWN_TITLE};
@@ -31,21 +37,22 @@ pub(super) struct SiteForm {
 impl SiteForm {
     /// It starts from the last site that was published, and from how the owner's own chats start.
     pub fn new(open: OpenChat, workflow: Option<Choice>) -> Self {
-        let files = Setup::get().files();
-        let last = Memo::new(|_| Site::read(&Setup::get().files()).unwrap_or_default());
+        let last_site = LastSite::of(workflow.clone());
+        let files = last_site.files.get();
+        let last = Memo::new(move |_| Site::read(&last_site.files.read()).unwrap_or_default());
         let named = last.read().choice(&files).ok();
         let named = workflow.or(named.filter(|_| !last.read().workflow.is_empty()));
         let workflow = RwSignal::new(named.unwrap_or_else(|| Choice::new(open.header().workflow)));
         let speakers = Memo::new(move |_| speakers_in_use(open, &workflow.read()));
         Self {
-            title: text_box("title", move || last.get().title),
-            greeting: text_box("greeting", move || last.get().greeting),
-            system_prompt: text_box("system-prompt", move || open.header().system_prompt),
-            user_name: text_box("user-name", move || speakers.get().user),
-            assistant_name: text_box("assistant-name", move || speakers.get().assistant),
+            title: last_site.text_box("title", move || last.get().title),
+            greeting: last_site.text_box("greeting", move || last.get().greeting),
+            system_prompt: last_site.text_box("system-prompt", move || open.header().system_prompt),
+            user_name: last_site.text_box("user-name", move || speakers.get().user),
+            assistant_name: last_site.text_box("assistant-name", move || speakers.get().assistant),
             workflow,
             model: RwSignal::new(last.read().default_model()),
-            look: LookForm::new(),
+            look: LookForm::new(last_site),
             page: RwSignal::new(VisitorPage::to_propose(&files, bundled_model().is_some())),
         }
     }
@@ -77,7 +84,10 @@ impl SiteForm {
     /// options of a chat stay typed, since the dialog takes those from the owner's chats.
     pub fn save(self) {
         let proposal = self.proposal();
-        Setup::get().edit(|files| proposal.write(files));
+        Setup::get().edit(|files| {
+            make_way_for(files, &self.workflow.get_untracked());
+            proposal.write(files);
+        });
         self.title.typed.clear();
         self.greeting.typed.clear();
         self.look.clear();
@@ -106,6 +116,9 @@ impl SiteForm {
                 </label>
                 {self.model_field()}
             </div>
+            <p class="hint" hidden=move || !self.server().is_some_and(|it| it.is_local())>
+                "Visitors from the internet cannot reach this address. For them, use a public server that needs no key."
+            </p>
             {self.switches()}
             {area("System prompt", self.system_prompt)}
             <div class="field-pairs">
@@ -115,6 +128,11 @@ impl SiteForm {
             {settings}
         }
         .into_any()
+    }
+
+    /// Reactive.
+    fn server(self) -> Option<Address> {
+        Address::parse(&self.model.read().server).ok()
     }
 
     fn switches(self) -> AnyView {
@@ -127,7 +145,7 @@ impl SiteForm {
                 move |event| *of(&mut page.write()) = event_target_checked(&event) == ticked_is;
             view! {
                 <label class="check" hidden=move || !is_shown.get()>
-                    <input type="checkbox" checked=*of(&mut page.get_untracked()) == ticked_is on:change=toggle />
+                    <input type="checkbox" prop:checked=move || *of(&mut page.get()) == ticked_is on:change=toggle />
                     <span>{label}</span>
                 </label>
             }
@@ -159,6 +177,9 @@ impl SiteForm {
         let pick = move |event: Event| {
             let model = models.get(chosen_index(&event));
             self.model.set(model.cloned().unwrap_or_default());
+            let needs_no_key =
+                |server: Address| Setup::get().access.key(&server.origin()).is_none();
+            self.page.write().auto_connect = self.server().is_some_and(needs_no_key);
         };
         view! {
             <label class="field">
@@ -180,11 +201,36 @@ fn speakers_in_use(open: OpenChat, choice: &Choice) -> Speakers {
     next.or(latest.map(|it| it.speakers)).unwrap_or_default()
 }
 
-pub(super) fn text_box(
-    name: &str,
-    saved: impl Fn() -> String + Send + Sync + 'static,
-) -> TypedText {
-    TypedText::at(&format!("publish/{name}"), Memo::new(move |_| saved()))
+/// The site whose choices the dialog starts from.
+#[derive(Clone, Copy)]
+pub(super) struct LastSite {
+    /// The setup, with that site's file.
+    pub files: Memo<Arc<Files>>,
+    place: StoredValue<String>,
+}
+
+impl LastSite {
+    /// Each collection has its own. With no workflow, it is the one that was published last.
+    fn of(workflow: Option<Choice>) -> Self {
+        let label = workflow.as_ref().map(|it| format!("{}/", it.label));
+        let files = Memo::new(move |_| match &workflow {
+            Some(workflow) => as_published_with(&Setup::get().files(), workflow).into(),
+            None => Setup::get().files(),
+        });
+        let place = StoredValue::new(format!("publish/{}", label.unwrap_or_default()));
+        Self { files, place }
+    }
+
+    pub fn text_box(
+        self,
+        name: &str,
+        saved: impl Fn() -> String + Send + Sync + 'static,
+    ) -> TypedText {
+        TypedText::at(
+            &(self.place.get_value() + name),
+            Memo::new(move |_| saved()),
+        )
+    }
 }
 
 fn title_line(text: TypedText) -> AnyView {

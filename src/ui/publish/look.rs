@@ -7,9 +7,8 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 
-use super::form::{area, text_box};
+use super::form::{LastSite, area};
 use crate::app::publish::VisitorPage;
-use crate::ui::setup::Setup;
 use crate::ui::site::{self, OWN_TITLE, given};
 use crate::ui::storage::typed::TypedText;
 use crate::ui::widgets::{Icon, picked_files, read_bytes, toast};
@@ -27,12 +26,12 @@ pub(super) struct LookForm {
 }
 
 impl LookForm {
-    pub fn new() -> Self {
-        let last = Memo::new(|_| VisitorPage::read(&Setup::get().files()).unwrap_or_default());
+    pub fn new(site: LastSite) -> Self {
+        let last = Memo::new(move |_| VisitorPage::read(&site.files.read()).unwrap_or_default());
         Self {
-            accent: text_box("accent", move || last.get().accent),
-            logo: text_box("logo", move || last.get().logo),
-            starters: text_box("starters", move || last.get().starters.join("\n")),
+            accent: site.text_box("accent", move || last.get().accent),
+            logo: site.text_box("logo", move || last.get().logo),
+            starters: site.text_box("starters", move || last.get().starters.join("\n")),
         }
     }
 

@@ -71,7 +71,10 @@ export async function publish(page, { title, greeting, workflow, model } = {}) {
   if (title) await textbox(dialog, 'Title').fill(title);
   if (greeting) await textbox(dialog, 'Greeting').fill(greeting);
   if (workflow) await dialog.getByRole('combobox', { name: 'Workflow' }).selectOption({ label: workflow });
-  if (model) await dialog.getByRole('combobox', { name: 'Default model' }).selectOption({ label: model });
+  if (model) {
+    await dialog.getByRole('combobox', { name: 'Default model' }).selectOption({ label: model });
+    await dialog.getByRole('checkbox', { name: 'Answer with this server at once' }).uncheck();
+  }
   return unzipSync(await downloadFrom(page, 'Download the site'));
 }
 

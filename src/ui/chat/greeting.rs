@@ -3,8 +3,10 @@
 use leptos::prelude::*;
 
 use crate::app::chat::Message;
+use crate::app::setup::Choice;
 use crate::engine::conversation::Role;
 use crate::ui::open_chat::OpenChat;
+use crate::ui::setup::Setup;
 use crate::ui::site;
 
 const SAMPLES: [&str; 3] = [
@@ -17,6 +19,10 @@ const SAMPLES: [&str; 3] = [
 #[component]
 pub fn Greeting(missing: Signal<bool>) -> impl IntoView {
     let open = OpenChat::expect();
+    let own_workflow = Memo::new(move |_| {
+        let choice = Choice::new(open.header().workflow);
+        (!choice.is_sample()).then_some(choice.workflow)
+    });
     let words = move || {
         if missing.get() {
             let about = "It was deleted, or it is in another browser. A message starts a new one.";
@@ -24,8 +30,12 @@ pub fn Greeting(missing: Signal<bool>) -> impl IntoView {
         } else if site::greeting().is_some() || site::is_chat_only() {
             (site::title(), site::greeting().unwrap_or_default())
         } else {
-            let about = "The workflow above decides how it is answered.";
-            ("What is on your mind?".to_owned(), about.to_owned())
+            let about = own_workflow
+                .get()
+                .and_then(|it| site::given(&Setup::get().description(&it)));
+            let about = about
+                .unwrap_or_else(|| "The workflow above decides how it is answered.".to_owned());
+            ("What is on your mind?".to_owned(), about)
         }
     };
     let sample = move |text: String| {
@@ -34,6 +44,7 @@ pub fn Greeting(missing: Signal<bool>) -> impl IntoView {
         view! { <button dir="auto" on:click=ask>{text}</button> }
     };
     let assistant = site::assistant();
+    let is_published = assistant.published.choice.is_some();
     // The samples would not suit an assistant that was made for something else.
     let samples = match assistant.published.choice {
         Some(_) => assistant.page.starters.clone(),
@@ -44,7 +55,7 @@ pub fn Greeting(missing: Signal<bool>) -> impl IntoView {
             {site::logo(&assistant.page.logo)}
             <h2>{move || words().0}</h2>
             <p class="muted site-greeting">{move || words().1}</p>
-            <div class="row">{samples.into_iter().map(sample).collect_view()}</div>
+            <div class="row" hidden=move || !is_published && own_workflow.read().is_some()>{samples.into_iter().map(sample).collect_view()}</div>
         </div>
     }
     .into_any()

@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use super::{KeyField, Setup};
 use crate::app::setup::origins::CallHelp;
 use crate::browser::network;
+use crate::engine::config::FileKind;
 use crate::engine::{Error, ErrorKind};
 use crate::ui::route::PageRoute;
 use crate::ui::site;
@@ -21,6 +22,9 @@ pub fn FailureHelp(error: Error) -> impl IntoView {
             status: Some(401 | 403..=405),
         }
         | ErrorKind::Connection { .. } => call_help(error),
+        ErrorKind::Missing { what: FileKind::Workflow, .. } if error.place().file.is_none() => {
+            view! { <p>"If this chat's workflow or assistant was deleted, pick another above, and press Retry."</p> }.into_any()
+        }
         ErrorKind::Missing { .. } => link(PageRoute::Workflows(None), "See what is missing"),
         _ => ().into_any(),
     }

@@ -1,4 +1,5 @@
 //! The page's [parts](crate::engine::parts): Rust that a first visit does not need is downloaded on first use.
+//! `nesting` links the smaller ones into the larger.
 //!
 //! | part | holds |
 //! | --- | --- |
@@ -6,7 +7,7 @@
 //! | `extras` | the rest of the engine, and what needs it outside the screens and panes |
 //! | `masking` | what hides secrets in a run's events |
 //! | `log` | the log of messages |
-//! | `list` | the rows of the list of chats |
+//! | `list` | the rows of the list of chats, and the purging of deleted ones |
 //! | `controls` | what the first screens open on demand: the model panel, attachments, editing, search, dialogs |
 //! | `panes` | the panes beside a chat |
 //! | `screens` | every screen but the chat |

@@ -100,6 +100,14 @@ test('each kind of file is read, and a bad one is named while the others go in',
   }
 });
 
+test('each search shows only its own passages', async ({ t, page }) => {
+  await addFolder(t, page, 'notes', { 'ropes.md': '# Ropes\n\nCoil them.', 'sails.md': '# Sails\n\nFold them.' });
+  for (const [question, passage] of [['ropes', /^Ropes\s+Coil them\.$/], ['sails', /^Sails\s+Fold them\.$/]]) {
+    await searchFor(page, question);
+    await firstPassage(page, passage);
+  }
+});
+
 test('a folder that is added again replaces its collection, and removals can be undone', async ({ t, page }) => {
   const menu = await pdf([['Soup of the day.']]);
   await addFolder(t, page, 'bakery', { ...BAKERY, 'menu.pdf': menu });

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe } from 'node:test';
 import { DIST, ask, button, connect, link, messages, send, test } from './support/index.mjs';
+import { chooseWorkflow } from './support/setup.mjs';
 
 const PARTS = '**/parts/**';
 const skip = !existsSync(join(DIST, 'parts')) && 'a debug build has no parts';
@@ -18,6 +19,25 @@ describe('the parts of the page', { skip }, () => {
     await ask(page, 'Hello.');
     assert(fetched.some((url) => url.endsWith('split_talk.wasm')));
     assert(!fetched.some((url) => url.endsWith('split_screens.wasm')));
+    assert(!fetched.some((url) => /split_(extras|masking)/.test(url)));
+  });
+
+  test('that a workflow needs are loaded for it, and a plain reply works without them', async ({ page, mock, expectFault }) => {
+    expectFault(/Failed to fetch|ERR_FAILED/);
+    await connect(page, mock.url);
+    await page.route('**/split_extras.wasm', (route) => route.abort());
+    await chooseWorkflow(page, 'Tutor in Jinja2');
+    await send(page, 'Teach me.');
+    await messages(page).getByRole('alert').getByText('did not load').waitFor();
+    await chooseWorkflow(page, 'Plain');
+    mock.replies.push('Plainly.');
+    await button(page, 'Retry').click();
+    await messages(page).getByText('Plainly.').waitFor();
+
+    await page.unroute('**/split_extras.wasm');
+    await chooseWorkflow(page, 'Tutor in Jinja2');
+    mock.replies.push('With a template.');
+    await (await ask(page, 'Again.')).getByText('With a template.').waitFor();
   });
 
   test('lose no message when they do not arrive', async ({ page, mock, expectFault }) => {

@@ -329,3 +329,29 @@ proptest! {
         prop_assert!(paths(&case, "needle").contains(&"a.txt".to_owned()));
     }
 }
+
+#[test]
+fn a_question_that_names_a_page_gets_its_start() {
+    let files = [
+        (
+            "ci.md",
+            "# loom-ci\n\n## Description\n\nInstalls exactly what the lock file lists, and never changes it.\n\n## Flags\n\nSee the guide.",
+        ),
+        (
+            "ci-test.md",
+            "# loom-ci-test\n\n## See also\n\nloom ci, loom ci --dry, loom test",
+        ),
+        (
+            "publish.md",
+            "# loom-publish\n\nSays whether the upload worked.",
+        ),
+    ];
+    let case = case(json!({}), &files);
+    let first = &found(&case, "What is loom ci?")[0];
+    assert_eq!(
+        [&first["title"], &first["heading"]],
+        ["loom-ci", "Description"]
+    );
+    assert_eq!(paths(&case, "loom ci test")[0], "ci-test.md");
+    assert!(paths(&case, "weather").is_empty());
+}

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::pin::pin;
 use std::rc::Rc;
 
-use futures::future::{Either, select};
+use futures::FutureExt;
+use futures::future::{Either, LocalBoxFuture, select};
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, Math};
@@ -16,8 +17,9 @@ use super::overflow::Overflow;
 use super::{LocalShelf, Lock, StorageError, Table, lock, memories, on_change, owned_key, rescue};
 use crate::app::chat::library::{Archive, Chat, Library, Receipt, Shelves, Surroundings, Topic};
 use crate::app::chat::{Header, Message};
+use crate::app::storage::Id;
 use crate::app::storage::shelf::{NoShelf, Shelf};
-use crate::app::storage::{Id, inserted};
+use crate::engine::parts::split;
 
 /// The most that a crash can lose of a streaming reply or a draft.
 const CHECKPOINT_MS: u32 = 400;
@@ -27,6 +29,8 @@ const UNDO_MS: u32 = 15_000;
 
 /// A tab that has crashed in the middle of a write never releases its lock.
 const LOCK_PATIENCE_MS: u32 = 5_000;
+
+split!(list, purger: fn(&Rc<Keeper>, Option<i64>) -> LocalBoxFuture<'_, ()> = |keeper, time| keeper.purge_deleted_at(time).boxed_local());
 
 pub struct Keeper {
     library: Library,
@@ -254,21 +258,27 @@ impl Keeper {
             let wait = UNDO_MS.saturating_sub(age.max(0).try_into().unwrap_or(UNDO_MS));
             self.spawn(async move |keeper| {
                 TimeoutFuture::new(wait).await;
-                let _lock = write_lock().await;
-                let due = keeper.library.still_deleted(deleted_at).await;
-                if !due.is_empty() {
-                    // A purge that fails is tried again at the next start.
-                    _ = keeper.purge(&due).await;
-                    // There may now be room for what did not fit.
-                    keeper.save();
+                // A purge that fails is tried again at the next start.
+                if let Ok(purge) = purger().await {
+                    purge(keeper, deleted_at).await;
                 }
             });
         }
     }
 
+    async fn purge_deleted_at(self: &Rc<Self>, time: Option<i64>) {
+        let _lock = write_lock().await;
+        let due = self.library.still_deleted(time).await;
+        if !due.is_empty() {
+            _ = self.purge(&due).await;
+            // There may now be room for what did not fit.
+            self.save();
+        }
+    }
+
     async fn purge(&self, headers: &[Header]) -> Result<(), StorageError> {
-        let chats: BTreeSet<_> = inserted(headers.iter().map(|header| header.id));
-        let owners = inserted(chats.iter().map(|it| owned_key(&it.to_string(), "")));
+        let chats = BTreeSet::from_iter(headers.iter().map(|header| header.id));
+        let owners = BTreeSet::from_iter(chats.iter().map(|it| owned_key(&it.to_string(), "")));
         for table in [Table::Traces, Table::Images] {
             table.delete_owned_by(&owners).await?;
         }

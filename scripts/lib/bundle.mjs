@@ -31,7 +31,10 @@ for (const { path, source } of assets) cpSync(source, join(outdir, path), { recu
 const setup = join(outdir, 'tabloom-setup.zip');
 if (!existsSync(setup)) writeFileSync(setup, zipSync({}));
 
+const partsLoader = join(outdir, 'parts.js');
 const partFeatures = featuresOfParts();
+// Only now, since its comments tell the features.
+if (existsSync(partsLoader)) await build({ entryPoints: [partsLoader], outfile: partsLoader, allowOverwrite: true, minify: true });
 const paths = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).map((path) => path.replaceAll('\\', '/'));
 const kept = paths.filter((path) => statSync(join(outdir, path)).isFile() && !UNLISTED.test(path) && path !== model?.path).sort().map(describe);
 writeFileSync(join(outdir, 'files.json'), JSON.stringify(model ? [...kept, model] : kept));
@@ -63,9 +66,8 @@ function describe(path) {
  * @returns {Map<string | undefined, SiteFile['only']>}
  */
 function featuresOfParts() {
-  const loader = join(outdir, 'parts.js');
-  if (!existsSync(loader)) return new Map();
-  const chunks = [...readFileSync(loader, 'utf8').matchAll(/^\/\* (.*) \*\/\nconst __(chunk_\d+) /gm)].map(([, users, name]) => [name, users]);
+  if (!existsSync(partsLoader)) return new Map();
+  const chunks = [...readFileSync(partsLoader, 'utf8').matchAll(/^\/\* (.*) \*\/\nconst __(chunk_\d+) /gm)].map(([, users, name]) => [name, users]);
   if (chunks.length === 0) throw new Error('parts.js no longer says which parts use each chunk. Update the pattern in scripts/lib/bundle.mjs.');
   const files = [...chunks, ...['screens', 'suites', 'panes'].map((part) => [`split_${part}`, part])];
   const optional = files.filter(([, users = '']) => /^((panes|screens|suites)(, |$))+$/.test(users));

@@ -69,7 +69,7 @@ apt_install() {
 }
 
 need_modules() {
-  have node || fail "Node.js 20 or newer is needed."
+  have node || fail "Node.js 20.16 or newer is needed."
   local dir=$PWD
   until [ -d "$dir/node_modules" ] || [ "$dir" = / ]; do dir=$(dirname "$dir"); done
   if ! node scripts/lib/has-modules.mjs "$dir"; then

@@ -26,12 +26,7 @@ impl Suggestion {
     /// With the label of the built-in variable `name`, if there is one.
     pub fn new(name: String, detail: String, help: String) -> Self {
         let label = variables::label(&name).unwrap_or_default();
-        // A dot picks a part of a variable.
-        let expression = if name.contains('.') {
-            name.clone()
-        } else {
-            jinja_expression(&name)
-        };
+        let expression = jinja_expression(&name);
         Self {
             name,
             expression,

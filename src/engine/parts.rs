@@ -54,7 +54,7 @@ thread_local! {
     static IS_PARSER_MISSING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A parser from the extras, if it has loaded.
+/// A parser from the extras. It is there once this very function of the part has been awaited.
 pub(super) fn parser<T>(part: impl Future<Output = Result<T, NotLoaded>>) -> Result<T> {
     part.now_or_never().and_then(Result::ok).ok_or_else(|| {
         IS_PARSER_MISSING.set(true);

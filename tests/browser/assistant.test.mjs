@@ -121,7 +121,9 @@ test("an embedded chat goes on from page to page, and leaves the host's Back but
   const entries = await visitor.evaluate(() => history.length);
   await button(visitor, 'Ask a question').click();
   for (const question of ['How do I order a cake?', 'When does the shop open?']) {
-    await button(frame, 'New chat').filter({ visible: true }).first().click();
+    await button(frame, 'Menu').click();
+    await button(frame, 'New chat').click();
+    await button(frame, STARTER).waitFor();
     await send(frame, question);
     await passages(frame).first().waitFor();
   }

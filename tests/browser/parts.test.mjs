@@ -31,8 +31,7 @@ describe('the parts of the page', { skip }, () => {
     await messages(page).getByRole('alert').getByText('did not load').waitFor();
     await chooseWorkflow(page, 'Plain');
     mock.replies.push('Plainly.');
-    await button(page, 'Retry').click();
-    await messages(page).getByText('Plainly.').waitFor();
+    await (await ask(page, 'Hello.')).getByText('Plainly.').waitFor();
 
     await page.unroute('**/split_extras.wasm');
     await chooseWorkflow(page, 'Tutor in Jinja2');

@@ -9,7 +9,7 @@ const EARLIER_SITES: &str = "Configs/Sites/";
 /// The setup with the site's file as it was when `workflow` was last published, or with none.
 pub(crate) fn as_published_with(files: &Files, workflow: &Choice) -> Files {
     let mut files = files.clone();
-    if last_published(&files).is_some_and(|last| last != *workflow) {
+    if last_published(&files).is_some_and(|last| last != path_of(workflow)) {
         match files.remove(&path_of(workflow)) {
             Some(earlier) => files.insert(SITE_FILE, earlier),
             None => _ = files.remove(SITE_FILE),
@@ -20,20 +20,29 @@ pub(crate) fn as_published_with(files: &Files, workflow: &Choice) -> Files {
 
 /// Sets the last site's choices aside, before `workflow` takes its place.
 pub(crate) fn make_way_for(files: &mut Files, workflow: &Choice) {
-    let last = last_published(files).filter(|last| last != workflow);
+    let last = last_published(files).filter(|last| *last != path_of(workflow));
     if let Some((last, text)) = last.zip(files.get(SITE_FILE).map(str::to_owned)) {
-        files.insert(path_of(&last), text);
+        files.insert(last, text);
         files.remove(&path_of(workflow));
     }
 }
 
-fn last_published(files: &Files) -> Option<Choice> {
+/// Where the last site's choices would be set aside.
+fn last_published(files: &Files) -> Option<String> {
     let site = Site::read(files)
         .ok()
         .filter(|it| !it.workflow.is_empty())?;
-    site.choice(files).ok()
+    let of_deleted = |_| path(&site.user, &site.workflow);
+    Some(
+        site.choice(files)
+            .map_or_else(of_deleted, |it| path_of(&it)),
+    )
 }
 
 fn path_of(workflow: &Choice) -> String {
-    format!("{EARLIER_SITES}{}/{}.json", workflow.user(), workflow.label)
+    path(workflow.user(), &workflow.label)
+}
+
+fn path(user: &str, workflow: &str) -> String {
+    format!("{EARLIER_SITES}{user}/{workflow}.json")
 }

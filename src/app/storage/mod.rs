@@ -9,7 +9,9 @@ pub(crate) mod typed;
 pub use id::Id;
 
 /// As `collect`, which for a tree links in a sort of some kilobytes at each call. For code in the first download.
-pub(crate) fn inserted<C: Default + Extend<T>, T>(items: impl IntoIterator<Item = T>) -> C {
+pub(crate) fn collect_by_inserting<C: Default + Extend<T>, T>(
+    items: impl IntoIterator<Item = T>,
+) -> C {
     let mut all = C::default();
     all.extend(items);
     all

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::{Record, is_default};
 use super::shelf::Write;
-use super::{Id, inserted};
+use super::{Id, collect_by_inserting};
 
 /// Starts the key of every copy.
 pub(crate) const PREFIX: &str = "typed:";
@@ -104,7 +104,7 @@ impl Edits {
     /// The places that show an edit and start with `prefix`, sorted.
     pub fn places(&self, prefix: &str) -> Vec<String> {
         let shown = self.under(prefix).filter(|edit| !edit.is_replaced());
-        let places: BTreeSet<_> = inserted(shown.map(|edit| edit.place.clone()));
+        let places: BTreeSet<_> = collect_by_inserting(shown.map(|edit| edit.place.clone()));
         places.into_iter().collect()
     }
 

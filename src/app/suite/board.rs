@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::stored::{Run, RunColumn, StoredResult};
+use super::stored::{Run, StoredResult};
 use crate::engine::suite::{Results, RowKey, Slot, Suite, Verdict};
 
 pub(crate) struct Board {
@@ -130,17 +130,26 @@ impl Board {
             .filter(|slot| self.results.suite.cases[slot.row].fault.is_none())
     }
 
-    /// The column of `other` that this one is compared with: the same prompt on the same model, else that of its name, else the first.
+    /// The column of `other` that this one is compared with: one that sent the same for the first row, else that of its name, else the first.
     pub fn counterpart(&self, column: usize, other: &Self) -> usize {
-        let (own, others) = (&self.run.header.columns[column], &other.run.header.columns);
-        let likeness = |it: &RunColumn| {
-            let is_same = it.templates == own.templates && it.column.model == own.column.model;
-            (is_same, it.column.name == own.column.name)
+        let first_row = |board: &Self, column| {
+            let slot = Slot {
+                row: 0,
+                column,
+                repeat: 0,
+            };
+            board.results.get(slot).map(|cell| cell.outcome.clone())
         };
-        let columns = others.iter().enumerate().rev();
-        columns
-            .max_by_key(|(_, it)| likeness(it))
-            .map_or(0, |(at, _)| at)
+        let (name, own) = (&self.results.columns[column].name, first_row(self, column));
+        let likeness = |at: &usize| {
+            let outcomes = own.clone().zip(first_row(other, *at));
+            let is_same = outcomes.is_some_and(|(own, other)| own.has_requests_of(&other));
+            (is_same, other.results.columns[*at].name == *name)
+        };
+        (0..other.results.columns.len())
+            .rev()
+            .max_by_key(likeness)
+            .unwrap_or_default()
     }
 
     /// None unless both have a verdict.

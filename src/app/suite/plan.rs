@@ -128,18 +128,19 @@ impl Plan {
             .cases
             .iter()
             .filter(|it| it.fault.is_none() && it.inputs.given_reply.is_none());
-        let mut rows = runnable.map(|case| &case.inputs);
-        let first = rows.next()?;
-        let differs = |other: &&Inputs| {
-            let mut cells = other.variables.iter();
-            cells.all(|(name, cell)| first.variables.text(name) != Some(cell))
+        let rows = Vec::from_iter(runnable.map(|case| &case.inputs));
+        let first = *rows.first()?;
+        let differs_in =
+            |name: &str, row: &Inputs| row.variables.text(name) != first.variables.text(name);
+        let mut names = Vec::from_iter(first.variables.iter().map(|(name, _)| name));
+        names.retain(|name| rows.iter().any(|row| differs_in(name, row)));
+        let differs = |row: &&Inputs| {
+            row.message() != first.message() && names.iter().all(|name| differs_in(name, row))
         };
-        let second = rows
-            .find(differs)
-            .filter(|it| it.message() != first.message())?;
+        let second = rows.iter().copied().find(differs)?;
         for (subject, column) in self.subjects.iter().zip(&self.columns) {
             if subject.ignores_difference([first, second]).await {
-                let names = Vec::from_iter(first.variables.iter().map(|(name, _)| name)).join(", ");
+                let names = names.join(", ");
                 return Some(format!(
                     "{} sends the same request for every row, since its templates use no column. Put one in its prompt: {names}.",
                     column.column.name

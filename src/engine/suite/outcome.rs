@@ -67,6 +67,14 @@ pub(super) struct Assessment {
 }
 
 impl Outcome {
+    /// False if there are none.
+    pub fn has_requests_of(&self, other: &Self) -> bool {
+        let is_same = |(own, other): (&Call, &Call)| own.fingerprint == other.fingerprint;
+        !self.calls.is_empty()
+            && self.calls.len() == other.calls.len()
+            && self.calls.iter().zip(&other.calls).all(is_same)
+    }
+
     /// The reply, or the output of the last step of this number, path or title.
     pub(super) fn text_of(&self, step: Option<&str>) -> Result<&str, String> {
         let Some(name) = step else {

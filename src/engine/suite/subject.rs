@@ -139,12 +139,8 @@ impl Subject {
 
     /// Whether two rows make it send the same requests.
     pub async fn ignores_difference(&self, rows: [&Inputs; 2]) -> bool {
-        let requests = async |inputs| {
-            let calls = self.outcome(&self.dry_run(inputs).await).calls;
-            Vec::from_iter(calls.iter().map(|call| call.recorded().fingerprint))
-        };
-        let first = requests(rows[0]).await;
-        !first.is_empty() && first == requests(rows[1]).await
+        let first = self.outcome(&self.dry_run(rows[0]).await);
+        first.has_requests_of(&self.outcome(&self.dry_run(rows[1]).await))
     }
 
     async fn dry_run(&self, inputs: &Inputs) -> RunLog {

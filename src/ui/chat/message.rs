@@ -15,13 +15,18 @@ use crate::app::storage::Id;
 use crate::engine::conversation::Role;
 use crate::ui::markdown::{download_offer, drawn, markdown_with_citations};
 use crate::ui::open_chat::OpenChat;
-use crate::ui::parts::{draw_with, part};
+use crate::ui::parts::{act_with, draw_with, part};
 use crate::ui::reply::Place;
 use crate::ui::widgets::Icon;
 
 part!(controls, editor_view: fn(Row, RwSignal<bool>) -> AnyView = |row, editing| view! { <Editor row editing /> }.into_any());
 part!(controls, attachments_view: fn(Id, Memo<Vec<Attachment>>) -> AnyView = |chat, attached| view! { <Attachments chat=Some(chat) attached /> }.into_any());
 part!(search, answer_offer_view: fn(Row) -> AnyView = answer_offer::view);
+
+/// Loads the editor first, so that the message stays as it is if that fails.
+pub(super) fn begin_editing(editing: RwSignal<bool>) {
+    act_with(editor_view(), move |_| _ = editing.try_set(true));
+}
 
 /// A displayed message.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::{HtmlElement, PointerEvent};
 
-use super::message::Row;
+use super::message::{Row, begin_editing};
 use super::row_memo::row_memo;
 use super::steps_button::{StepsButton, afterwork};
 use super::{deletion, versions};
@@ -86,7 +86,7 @@ fn Actions(row: Row, editing: RwSignal<bool>) -> impl IntoView {
     };
     view! {
         <CopyButton text=move || row.read(|message| message.text.clone()) />
-        <IconButton icon=Icon::Edit label="Edit" disabled=busy on_click=move || editing.set(true) />
+        <IconButton icon=Icon::Edit label="Edit" disabled=busy on_click=move || begin_editing(editing) />
         {(!is_users).then(for_reply)}
         <IconButton icon=Icon::Trash label="Delete" disabled=busy on_click=move || deleting.set(true) />
         {unanswered}

@@ -24,8 +24,12 @@ pub(super) fn leave_out_button(row: Row, retry: impl Fn() + Copy + Send + 'stati
         let go_on = move |_| {
             let refusal = refusal.clone();
             act_with(parameter_remover(), move |leave_out| {
-                leave_out(row, &refusal);
-                retry();
+                let open = row.open;
+                // The user may have pressed twice, or left, while the part loaded.
+                if untrack(|| open.id() == Some(row.chat) && !open.replies.is_live(row.chat)) {
+                    leave_out(row, &refusal);
+                    retry();
+                }
             });
         };
         view! { <button class="small" on:click=go_on>{label}</button> }

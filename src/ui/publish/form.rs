@@ -30,6 +30,7 @@ pub(super) struct SiteForm {
     workflow: RwSignal<Choice>,
     model: RwSignal<DefaultModel>,
     look: LookForm,
+    last_site: LastSite,
     /// Its switches, and the optional files that are ticked.
     pub page: RwSignal<VisitorPage>,
 }
@@ -53,6 +54,7 @@ impl SiteForm {
             workflow,
             model: RwSignal::new(last.read().default_model()),
             look: LookForm::new(last_site),
+            last_site,
             page: RwSignal::new(VisitorPage::to_propose(&files, bundled_model().is_some())),
         }
     }
@@ -88,6 +90,7 @@ impl SiteForm {
             make_way_for(files, &self.workflow.get_untracked());
             proposal.write(files);
         });
+        self.last_site.workflow.set(None);
         self.title.typed.clear();
         self.greeting.typed.clear();
         self.look.clear();
@@ -166,7 +169,7 @@ impl SiteForm {
     }
 
     fn model_field(self) -> AnyView {
-        let files = untrack(|| Setup::get().files());
+        let files = self.last_site.files.get_untracked();
         let mut models = DefaultModel::options(&files, &Site::read(&files).unwrap_or_default());
         // This site can pass on only the files that it has.
         models.retain(|it| it.gguf.is_empty() || !site::assistant().page.no_model_in_tab);
@@ -176,10 +179,13 @@ impl SiteForm {
         let options = models.iter().map(option).collect_view();
         let pick = move |event: Event| {
             let model = models.get(chosen_index(&event));
+            let earlier = self.server().map(|it| it.origin());
             self.model.set(model.cloned().unwrap_or_default());
             let needs_no_key =
                 |server: Address| Setup::get().access.key(&server.origin()).is_none();
-            self.page.write().auto_connect = self.server().is_some_and(needs_no_key);
+            if self.server().map(|it| it.origin()) != earlier {
+                self.page.write().auto_connect = self.server().is_some_and(needs_no_key);
+            }
         };
         view! {
             <label class="field">
@@ -206,19 +212,26 @@ fn speakers_in_use(open: OpenChat, choice: &Choice) -> Speakers {
 pub(super) struct LastSite {
     /// The setup, with that site's file.
     pub files: Memo<Arc<Files>>,
+    /// None for the one that was published last.
+    workflow: RwSignal<Option<Choice>>,
     place: StoredValue<String>,
 }
 
 impl LastSite {
-    /// Each collection has its own. With no workflow, it is the one that was published last.
+    /// Each collection has its own.
     fn of(workflow: Option<Choice>) -> Self {
         let label = workflow.as_ref().map(|it| format!("{}/", it.label));
-        let files = Memo::new(move |_| match &workflow {
+        let workflow = RwSignal::new(workflow);
+        let files = Memo::new(move |_| match &*workflow.read() {
             Some(workflow) => as_published_with(&Setup::get().files(), workflow).into(),
             None => Setup::get().files(),
         });
         let place = StoredValue::new(format!("publish/{}", label.unwrap_or_default()));
-        Self { files, place }
+        Self {
+            files,
+            workflow,
+            place,
+        }
     }
 
     pub fn text_box(

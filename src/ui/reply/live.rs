@@ -19,13 +19,12 @@ use crate::app::setup::{Choice, WorkflowChoice, renewal};
 use crate::app::steps::Plan;
 use crate::app::storage::Id;
 use crate::browser::{clock, site};
-use crate::engine::Engine;
 use crate::engine::analysis::Reachable;
 use crate::engine::event::{RunEvent, RunEventKind};
-use crate::engine::extras::load_for;
 use crate::engine::log::Pause;
 use crate::engine::parts::NotLoaded;
 use crate::engine::run::Turn;
+use crate::engine::{self, Engine};
 use crate::ui::library::{extras, images};
 use crate::ui::parts::part;
 use crate::ui::secrets;
@@ -43,7 +42,7 @@ type FileSearch =
 
 part!(search, file_search: FileSearch = |files, engine, turn| files.search(engine, turn).boxed_local());
 
-/// Loads as much of the engine as `workflow` needs.
+/// Loads all that a reply by `workflow` needs, so that no download can fail once its request is sent.
 pub(in crate::ui) fn load(
     workflow: WorkflowChoice,
 ) -> LocalBoxFuture<'static, Result<Starter, NotLoaded>> {
@@ -54,7 +53,8 @@ pub(in crate::ui) fn load(
             let profile = untrack(|| setup.engine()).profile(workflow.user.as_deref());
             _ = profile.map(|profile| Reachable::of(profile, [&workflow.target]));
         };
-        load_for(parse).await?;
+        engine::extras::load_for(parse).await?;
+        secrets::load_event_masker().await?;
         Ok(start as Starter)
     })
 }
@@ -62,7 +62,6 @@ pub(in crate::ui) fn load(
 /// Runs the chat's workflow to fill the stored message `reply`, or to continue its text.
 fn start(replies: Replies, header: &Header, reply: Message) -> Option<()> {
     extras::use_model_of(header.id);
-    _ = Setup::get().load_site_model().now_or_never();
     let turn = replies.chats.with_tree(header.id, |tree| {
         if reply.text.is_empty() {
             reply::turn(header, tree, tree.parent(reply.id))
@@ -141,8 +140,8 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
             if is_failure && !std::mem::replace(&mut has_waited, true) {
                 clock::sleep(FAILURE_WAIT).await;
             }
-            match secrets::masked_event(&event).await {
-                Ok(masked) => live.receive(&event, masked.as_ref().unwrap_or(&event)),
+            match secrets::load_event_masker().await {
+                Ok(mask) => live.receive(&event, mask(&event).as_ref().unwrap_or(&event)),
                 Err(cause) => return live.abandon(cause),
             }
         }

@@ -1,5 +1,6 @@
 //! Starts and stops replies. The code that runs one is in `live`, and loads with the first message.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -35,7 +36,12 @@ async fn starter(workflow: WorkflowChoice) -> Result<Starter, NotLoaded> {
 
 /// Starts the download, so that it is over by the time a message is sent.
 pub(crate) fn preload(workflow: WorkflowChoice) {
-    if !untrack(|| Setup::get().is_before_model()) || site::assistant().page.auto_connect {
+    thread_local! {
+        static LAST: RefCell<Option<WorkflowChoice>> = RefCell::default();
+    }
+    let will_run =
+        !untrack(|| Setup::get().is_before_model()) || site::assistant().page.auto_connect;
+    if will_run && LAST.replace(Some(workflow.clone())).as_ref() != Some(&workflow) {
         // A failure shows when the part is needed.
         spawn_local(starter(workflow).map(drop));
     }

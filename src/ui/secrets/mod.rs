@@ -30,7 +30,7 @@ thread_local! {
     static FOUND: RefCell<Option<Found>> = RefCell::default();
 }
 
-/// Reactive.
+/// Without the engine's extras, it misses those that only a Jinja2 template leads to. Reactive.
 pub(crate) fn current() -> Rc<Secrets> {
     let (files, keys) = (Setup::get().files(), Setup::get().access.keys());
     FOUND.with_borrow_mut(|found| {
@@ -67,14 +67,16 @@ pub(crate) fn masked<T: Serialize + DeserializeOwned>(value: &T) -> Option<T> {
     untrack(current).mask().value(value)
 }
 
-part!(masking, event_masker: fn(&RunEvent) -> Option<RunEvent> = masked);
+type EventMasker = fn(&RunEvent) -> Option<RunEvent>;
 
-/// [`masked`], for code that may not have loaded what that takes.
-pub(crate) async fn masked_event(event: &RunEvent) -> Result<Option<RunEvent>, NotLoaded> {
-    if load_for(|| untrack(current)).await?.mask().is_empty() {
-        return Ok(None);
+part!(masking, event_masker: EventMasker = masked);
+
+/// [`masked`], for code that may not have loaded what that takes. With no secrets, that is nothing.
+pub(crate) async fn load_event_masker() -> Result<EventMasker, NotLoaded> {
+    match load_for(|| untrack(current)).await?.mask().is_empty() {
+        true => Ok(|_| None),
+        false => event_masker().await,
     }
-    Ok(event_masker().await?(event))
 }
 
 /// Downloads `text` with the secrets hidden, and says so if there were any.

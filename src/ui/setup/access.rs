@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::app::setup::key_drafts::{KeyDrafts, parse_key};
 use crate::app::setup::{ConsentQueue, Grant, Grants, KeyPlace, TabKeys};
-use crate::app::storage::inserted;
+use crate::app::storage::collect_by_inserting;
 use crate::app::storage::record::Record;
 use crate::browser::storage::{Table, namespaced};
 use crate::engine::config::Files;
@@ -45,7 +45,7 @@ impl OriginAccess {
             Some((origin, grant))
         };
         let records = self.records.list(Table::Keys).await;
-        let stored = inserted(records.into_iter().filter_map(decode));
+        let stored = collect_by_inserting(records.into_iter().filter_map(decode));
         self.grants.write().stored = stored;
     }
 

@@ -8,7 +8,7 @@ use gloo_events::{EventListener, EventListenerOptions};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::app::storage::inserted;
+use crate::app::storage::collect_by_inserting;
 use crate::app::storage::record::{Record, Unreadable};
 use crate::app::storage::shelf;
 use crate::browser::storage::{StorageError, Table, Unsaved};
@@ -74,7 +74,7 @@ impl Records {
             .unsaved(table)
             .into_iter()
             .filter(|(key, _)| key.starts_with(prefix));
-        let all: Unsaved = inserted(stored.chain(unsaved));
+        let all: Unsaved = collect_by_inserting(stored.chain(unsaved));
         let present = all.into_iter().filter_map(|(key, text)| Some((key, text?)));
         present.collect()
     }

@@ -8,7 +8,7 @@ use super::{Entry, FEW_CHATS, Library, Topic};
 use crate::app::chat::{Draft, Header, Message, Status};
 use crate::app::storage::record::{Record, Unreadable};
 use crate::app::storage::shelf::StorageError;
-use crate::app::storage::{Id, inserted};
+use crate::app::storage::{Id, collect_by_inserting};
 
 impl Library {
     /// Reads every header and draft, unless that has been done.
@@ -141,7 +141,7 @@ impl Library {
             Err(failure) => {
                 self.set_failure(Some(failure));
                 let local = self.shelves.local.list(prefix).await;
-                inserted(local.unwrap_or_default())
+                collect_by_inserting(local.unwrap_or_default())
             }
         }
     }

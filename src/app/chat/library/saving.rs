@@ -12,7 +12,7 @@ use super::{Entry, FEW_CHATS, Library};
 use crate::app::chat::{Draft, Header};
 use crate::app::storage::record::{Record, Unreadable};
 use crate::app::storage::shelf::{StorageError, Write};
-use crate::app::storage::{Id, inserted};
+use crate::app::storage::{Id, collect_by_inserting};
 
 type Result<T = ()> = std::result::Result<T, StorageError>;
 
@@ -162,9 +162,10 @@ impl Library {
 
     /// A transaction for each would take many seconds for thousands of chats.
     async fn save_overflow_headers(&self, chats: &[Id]) -> Result {
-        let local: BTreeSet<_> = inserted(self.shelves.local.keys(key::READ_AT_START).await?);
+        let local: BTreeSet<_> =
+            collect_by_inserting(self.shelves.local.keys(key::READ_AT_START).await?);
         let stored: BTreeMap<_, _> =
-            inserted(self.shelves.overflow.list(key::READ_AT_START).await?);
+            collect_by_inserting(self.shelves.overflow.list(key::READ_AT_START).await?);
         let mut headers = Vec::new();
         for chat in chats {
             let key = Key::Header(*chat).to_string();

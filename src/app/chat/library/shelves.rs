@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::key::chat_of;
 use crate::app::storage::shelf::{Shelf, StorageError};
-use crate::app::storage::{Id, inserted};
+use crate::app::storage::{Id, collect_by_inserting};
 
 /// How much space is freed at a time, so that chats seldom need to move.
 const SPARE_BYTES: usize = 256 * 1024;
@@ -46,13 +46,13 @@ impl Shelves {
     pub(super) async fn list(&self, prefix: &str) -> Result<BTreeMap<String, String>> {
         let local = self.local.list(prefix).await?;
         let overflow = self.overflow.list(prefix).await?;
-        Ok(inserted(overflow.into_iter().chain(local)))
+        Ok(collect_by_inserting(overflow.into_iter().chain(local)))
     }
 
     pub(super) async fn keys(&self, prefix: &str) -> Result<BTreeSet<String>> {
         let local = self.local.keys(prefix).await?;
         let overflow = self.overflow.keys(prefix).await?;
-        Ok(inserted(local.into_iter().chain(overflow)))
+        Ok(collect_by_inserting(local.into_iter().chain(overflow)))
     }
 
     pub(super) async fn remove(&self, keys: Vec<String>) -> Result<()> {

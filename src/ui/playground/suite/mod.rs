@@ -47,6 +47,7 @@ pub(super) fn comparison(playground: Playground) -> AnyView {
                     {options::scope(playground)}
                     <IconButton icon=Icon::Close label="Close the comparison" on_click=move || playground.compare(false) />
                 </div>
+                {toolbar::unused_rows(boards)}
                 <div>
                     {rows::fold(sheet, importer)}
                     {checks::fold(sheet)}

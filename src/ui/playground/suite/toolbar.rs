@@ -287,7 +287,7 @@ fn progress() -> AnyView {
 }
 
 fn forecast(boards: Boards) -> AnyView {
-    let (text, warning) = (RwSignal::new(String::new()), RwSignal::new(None));
+    let text = RwSignal::new(String::new());
     keep_running(Box::new(move || {
         let inputs = boards
             .plan
@@ -300,7 +300,6 @@ fn forecast(boards: Boards) -> AnyView {
         };
         let work = async move {
             if let Some((plan, suite)) = inputs {
-                warning.try_set(plan.unused_rows(&suite).await);
                 text.try_set(plan.forecast(&suite, &reuse).await);
             }
         };
@@ -313,12 +312,27 @@ fn forecast(boards: Boards) -> AnyView {
             failure_alert,
         )
     };
-    let warning = move || {
-        warning
+    line.into_any()
+}
+
+/// It stands beside the templates, so that it is seen before a run.
+pub(super) fn unused_rows(boards: Boards) -> AnyView {
+    let warning = RwSignal::new(None);
+    keep_running(Box::new(move || {
+        let inputs = boards
+            .plan
             .get()
-            .map(|text: String| view! { <Notice warning=true>{text}</Notice> })
-    };
-    (warning, line).into_any()
+            .and_then(Result::ok)
+            .zip(boards.sheet.suite.get());
+        Box::pin(async move {
+            warning.try_set(match inputs {
+                Some((plan, suite)) => plan.unused_rows(&suite).await,
+                None => None,
+            });
+        })
+    }));
+    let notice = |text: String| view! { <Notice warning=true>{text}</Notice> };
+    (move || warning.get().map(notice)).into_any()
 }
 
 fn run_selects(boards: Boards) -> AnyView {

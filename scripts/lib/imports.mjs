@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 
 const NO_CODE = /\/\/.*|r(#+)"[^]*?"\1|"(?:\\[^]|[^"\\])*"|'(?:\\.|[^'\\])'/g;
 const USE = /\b(pub(?:\([^)]*\))? )?use ([^;]+);/g;
-const DEFINITION = /\b(?:struct|enum|trait|type|const|static|fn|macro_rules!) (\w+)/g;
+const DEFINITION = /\b(?:struct|enum|trait|type|const|static|fn|macro_rules!|split!\(\w+, pub\S*) (\w+)/g;
 const PATH = /(?<![\w:]|\(in )[a-z_]+(?:::\w+)+/g;
 
 /** @param {string} text */

@@ -29,8 +29,21 @@ pub mod edit {
 
 pub mod gguf {
     pub use crate::app::in_tab::{
-        CONTEXT, MAGIC, SUGGESTIONS, Suggestion, check, download_address, model_name,
+        CONTEXT, MAGIC, SUGGESTIONS, Suggestion, download_address, model_name,
     };
+
+    /// Checks a file that is to be a whole model.
+    pub fn check(file_name: &str, start: &[u8], bytes: Option<u64>) -> Result<(), String> {
+        use crate::app::in_tab;
+
+        in_tab::check(file_name, start, bytes)?;
+        match in_tab::shard_paths(file_name).len() {
+            1 => Ok(()),
+            _ => Err(format!(
+                "{file_name} is one part of a split model. Choose a model that is a single file."
+            )),
+        }
+    }
 }
 
 pub mod library {

@@ -304,7 +304,7 @@ fn a_refresh_brings_a_server_of_an_earlier_release_up_to_date() {
 }
 
 #[test]
-fn a_part_of_a_split_model_is_refused_under_any_name_that_a_download_gives_it() {
+fn a_part_of_a_split_model_is_known_under_any_name_that_a_download_gives_it() {
     let cases = [
         ("big-00001-of-00003.gguf", false),
         ("big-00001-of-00003 (1).gguf", false),
@@ -313,10 +313,6 @@ fn a_part_of_a_split_model_is_refused_under_any_name_that_a_download_gives_it() 
         ("best-of-2025.gguf", true),
     ];
     for (name, is_whole) in cases {
-        assert_eq!(
-            in_tab::check(name, b"GGUF", None).is_ok(),
-            is_whole,
-            "{name}"
-        );
+        assert_eq!(in_tab::model_name(name) != "big", is_whole, "{name}");
     }
 }

@@ -99,6 +99,11 @@ test('options are saved as an assistant, which a slash picks', async (given) => 
   await link(page, 'large').waitFor();
   assert.equal(await button(page, 'Ask another model').count(), 0);
 
+  await textbox(page, 'Message').fill('/clerk Any post?');
+  await page.getByRole('option', { name: /^Clerk/, selected: true }).waitFor();
+  await page.keyboard.press('Enter');
+  await eventually(async () => assert.equal(await textbox(page, 'Message').inputValue(), 'Any post?'));
+
   await textbox(page, 'Message').fill('/think');
   await page.getByRole('listbox').waitFor();
   for (const key of ['Escape', 'Enter']) await page.keyboard.press(key);

@@ -19,7 +19,7 @@ const CHATGPT = {
 test('a zip arrives with its branches, reasoning and images, a bad chat is named, and a second import adds nothing', async ({ page, mock }) => {
   await connect(page, mock.url);
   await importExports(page, [zipped('export.dat', CHATGPT)], 'Imported 2 chats.');
-  assert.match(await page.getByRole('alert').innerText(), /^Entry 2 of conversations-000.json, “No tree”, was left out: missing field `mapping`.$/);
+  assert.match(await page.getByRole('alert').innerText(), /^Entry 2 of conversations-000.json, “No tree”, was left out: it is damaged, .*\(missing field `mapping`\).$/);
   await checkAccessibility(page);
   await screenshot(page, 'exports-report');
   await page.reload();
@@ -55,6 +55,25 @@ test('the exports of several apps arrive together, and Undo keeps only a chat th
   await importExports(page, files, 'Imported 8 chats. Already here: 1 chat.');
   await page.reload();
   await eventually(async () => assert.equal(await listed(page).count(), 9));
+});
+
+test('Undo keeps the chats that were pinned or filed, and the report shows without scrolling', async ({ page }) => {
+  await button(page, 'Bring chats from another app').click();
+  await page.getByLabel('Restore from a file').setInputFiles(file('a.json', chatGptExport(3, 2).replace(/]$/, ',{"title":"Torn","mapping":"oops"}]')));
+  const fault = page.getByRole('alert').getByText(/“Torn”, was left out: it is damaged/);
+  await eventually(async () => assert.ok(await fault.evaluate((it) => it.getBoundingClientRect().bottom <= innerHeight)));
+  await screenshot(page, 'exports-report');
+  const act = async (title, action) => {
+    await page.locator('.chat-row', { hasText: title }).getByRole('button', { name: 'Actions' }).click();
+    await button(page, action).click();
+  };
+  await act('Chat 0', 'Pin');
+  await act('Chat 1', 'Move to a folder');
+  await page.getByLabel("A new folder's name").fill('Kept');
+  await button(page, 'Move').click();
+  await button(page, 'Undo the import').click();
+  await page.getByText('but for 2 chats').waitFor();
+  await link(page, 'Chat 2').waitFor({ state: 'detached' });
 });
 
 test('a later export adds its new messages, in another tab too, and Undo takes back only those that nobody has answered', async ({ page, mock, context, site }) => {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use leptos::ev;
 use leptos::prelude::*;
 use web_sys::File;
 
@@ -18,6 +19,8 @@ use crate::browser::clock;
 use crate::browser::exports::ExportedFile;
 use crate::browser::storage::{Keeper, StorageError, Table, owned_key};
 use crate::ui::library::Chats;
+use crate::ui::route::PageRoute;
+use crate::ui::widgets::toast;
 
 /// Chats are stored once this much of a file has been read.
 const BATCH_BYTES: usize = 2 << 20;
@@ -32,6 +35,7 @@ pub(super) enum Picked {
 
 pub(super) async fn run(chats: Chats, picked: Vec<Picked>) {
     LATEST.with(|latest| latest.set(Some(ImportReport::default())));
+    let warning = window_event_listener(ev::beforeunload, |event| event.prevent_default());
     let mut export = Export::default();
     for file in picked {
         let fault = export.add(file).await.err();
@@ -51,6 +55,13 @@ pub(super) async fn run(chats: Chats, picked: Vec<Picked>) {
         report(|report| report.faults.insert(0, fault));
     }
     report(|report| report.has_ended = true);
+    warning.remove();
+    if untrack(PageRoute::current) != PageRoute::Settings {
+        let summary = report(|report| report.summary());
+        toast(format!(
+            "{summary} The report is in Settings, under Backup and import."
+        ));
+    }
 }
 
 fn report<T: Default>(change: impl FnOnce(&mut ImportReport) -> T) -> T {

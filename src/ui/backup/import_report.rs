@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::app::chat::library::Receipt;
 use crate::app::storage::Id;
 use crate::app::wording::counted;
-use crate::ui::library::Chats;
-use crate::ui::widgets::{Alert, Notice, toast};
+use crate::ui::library::{Chats, extras};
+use crate::ui::widgets::{Alert, Notice, scroll_to_nearest, toast};
 
 const MOST_FAULTS_SHOWN: usize = 50;
 
@@ -33,7 +34,7 @@ pub(super) struct ImportReport {
 }
 
 impl ImportReport {
-    fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         let (added, extended) = (self.receipt.added.len(), self.receipt.extended.len());
         let known = self.found.len().saturating_sub(added + extended);
         let stop = if self.is_stopped { "Stopped. " } else { "" };
@@ -61,14 +62,27 @@ pub(super) fn is_running() -> bool {
 
 pub(super) fn view(chats: Chats) -> AnyView {
     let has_ended = Memo::new(|_| read(|report| Some(report.has_ended)));
+    let report = NodeRef::<html::Section>::new();
+    let show = move || {
+        report
+            .try_get_untracked()
+            .flatten()
+            .inspect(|it| scroll_to_nearest(it))
+    };
+    Effect::watch(
+        move || has_ended.track(),
+        move |(), _, _| request_animation_frame(move || _ = show()),
+        false,
+    );
     let draw = move |has_ended| {
-        untrack(|| {
+        let content = untrack(|| {
             if has_ended {
                 outcome(chats)
             } else {
                 progress()
             }
-        })
+        });
+        view! { <section class="stack" node_ref=report>{content}</section> }
     };
     (move || has_ended.get().map(draw)).into_any()
 }
@@ -119,12 +133,16 @@ async fn undo(chats: Chats) {
         return;
     };
     let keeper = chats.keeper();
-    let (untouched, kept) = keeper.library().take_back(&receipt).await;
+    let (mut untouched, kept) = keeper.library().take_back(&receipt).await;
+    let is_filed = |chat: &mut Id| {
+        extras::with_all(|all| all.get(chat).is_some_and(|it| !it.folder.is_empty()))
+    };
+    let filed = untrack(|| untouched.extract_if(.., is_filed).count());
     keeper.delete_all(&untouched);
-    toast(match kept {
+    toast(match kept + filed {
         0 => "The import is undone.".to_owned(),
         kept => format!(
-            "The import is undone, but for {} that you have written in.",
+            "The import is undone, but for {} that you have written in or organised.",
             counted(kept, "chat")
         ),
     });

@@ -80,7 +80,7 @@ part!(controls, attachment_tools: AttachmentTools = AttachmentTools {
     draw_encoding_choice: encoding_choice,
 });
 
-part!(controls, slash_menu: fn(Memo<String>, Callback<()>) -> AnyView = slash::menu);
+part!(controls, slash_menu: fn(Memo<String>, Callback<String>) -> AnyView = slash::menu);
 
 impl ComposerState {
     fn new(open: OpenChat) -> Self {
@@ -184,7 +184,7 @@ pub fn Composer() -> impl IntoView {
     listen_on_window(state);
     let is_command =
         Memo::new(move |_| state.text.read().starts_with('/') && !site::is_chat_only());
-    let clear = Callback::new(move |()| state.draft().set_text(String::new()));
+    let set_text = Callback::new(move |text| state.draft().set_text(text));
     view! {
         <div class="composer">
             <CarriedOnNotice />
@@ -194,7 +194,7 @@ pub fn Composer() -> impl IntoView {
                 <Show when=move || !state.attached.read().is_empty()>
                     {draw_with(attachment_tools(), move |tools| (tools.draw)(state))}
                 </Show>
-                {move || is_command.get().then(|| draw_with(slash_menu(), move |draw| draw(state.text, clear)))}
+                {move || is_command.get().then(|| draw_with(slash_menu(), move |draw| draw(state.text, set_text)))}
                 <TextBox state />
                 <div class="composer-bar">
                     <AttachButton state />

@@ -1,4 +1,4 @@
-//! A message that is only `/` and a name offers the workflows and assistants of that name.
+//! A message that starts with `/` and a name offers the workflows and assistants of that name.
 
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
@@ -11,22 +11,37 @@ use crate::ui::widgets::{capture_keys, event_within, is_composing, is_enter};
 
 const BOX: &str = ".composer textarea";
 
-/// `clear` empties the message box.
-pub(super) fn menu(text: Memo<String>, clear: Callback<()>) -> AnyView {
+/// What follows the whole name of `choice`, as in `/coach Read my CV`.
+fn after_name<'a>(text: &'a str, choice: &Choice) -> Option<&'a str> {
+    let (name, rest) = text
+        .strip_prefix('/')?
+        .split_at_checked(choice.label.len())?;
+    let rest = rest.strip_prefix(char::is_whitespace);
+    rest.filter(|_| name.to_lowercase() == choice.label.to_lowercase())
+}
+
+/// `set_text` writes the message box.
+pub(super) fn menu(text: Memo<String>, set_text: Callback<String>) -> AnyView {
     let (open, is_dismissed, at) = (OpenChat::expect(), RwSignal::new(false), RwSignal::new(0));
     let found = Memo::new(move |_| {
         let (text, mut all) = (text.read(), Setup::get().choices());
-        let name = text
-            .strip_prefix('/')
-            .filter(|it| !it.contains('\n') && !is_dismissed.get());
-        all.retain(|choice| name.is_some_and(|name| has_words(&choice.label, name)));
+        let name = text.strip_prefix('/').filter(|it| !it.contains('\n'));
+        let fits = |choice: &Choice| {
+            name.is_some_and(|name| has_words(&choice.label, name))
+                || after_name(&text, choice).is_some()
+        };
+        all.retain(|choice| !is_dismissed.get() && fits(choice));
         all.sort_by_key(Choice::is_sample);
         all
     });
     Effect::new(move || found.with(|_| at.set(0)));
     let pick = move |choice: &Choice| {
         open.choose_workflow(choice.workflow.clone());
-        clear.run(());
+        set_text.run(
+            after_name(&text.get_untracked(), choice)
+                .unwrap_or_default()
+                .to_owned(),
+        );
     };
     let on_key = move |event: &KeyboardEvent| {
         let found = found.get_untracked();

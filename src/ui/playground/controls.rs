@@ -3,14 +3,14 @@
 use chrono::DateTime;
 use leptos::html;
 use leptos::prelude::*;
-use web_sys::{HtmlDetailsElement, HtmlInputElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{HtmlDetailsElement, HtmlInputElement};
 
 use crate::app::playground::describe;
 use crate::browser::clock;
 use crate::engine::Error;
 use crate::ui::secrets;
 use crate::ui::setup::FailureHelp;
-use crate::ui::widgets::{Alert, Icon, chosen_index};
+use crate::ui::widgets::{Alert, Icon, chosen_index, scroll_to_nearest};
 
 /// The options, and the index of the chosen one.
 pub type Choices = (Vec<String>, usize);
@@ -191,10 +191,6 @@ pub fn failure_alert(error: Error) -> AnyView {
 /// For a section that appears at a click. On a phone it may lie far from the button.
 pub fn brought_into_view() -> NodeRef<html::Section> {
     let section = NodeRef::<html::Section>::new();
-    section.on_load(|section| {
-        let options = ScrollIntoViewOptions::new();
-        options.set_block(ScrollLogicalPosition::Nearest);
-        section.scroll_into_view_with_scroll_into_view_options(&options);
-    });
+    section.on_load(|section| scroll_to_nearest(&section));
     section
 }

@@ -36,7 +36,7 @@ pub fn Sidebar() -> impl IntoView {
         }
     });
     let close_on_leaving = move |event: ev::MouseEvent| {
-        if event_within(&event, "a, .new-chat, .chat-command") {
+        if event_within(&event, "a, .new-chat, .chat-command, .chat-import") {
             open.set(false);
         }
     };

@@ -32,7 +32,7 @@ pub(crate) use files::{Download, accept_drops, read_head};
 pub use files::{
     byte_size, composed, download, download_blob, files_in, picked_files, read_bytes, read_text,
 };
-pub(crate) use focus::{commit_focused_field, keep_focus_on_page};
+pub(crate) use focus::{commit_focused_field, keep_focus_on_page, scroll_to_nearest};
 pub(crate) use icon::Glyph;
 pub use icon::Icon;
 pub(crate) use manual::{manual_href, manual_link};

@@ -158,7 +158,8 @@ impl<'a> ExportReader<'a> {
         let without_place = |error: serde_json::Error| {
             let text = error.to_string();
             let cause = text.rsplit_once(" at line ").map_or(&*text, |it| it.0);
-            clipped(cause, 3 * NAME_CHARACTERS)
+            let cause = clipped(cause, 3 * NAME_CHARACTERS);
+            format!("it is damaged, or in a form that Tabloom does not know ({cause})")
         };
         Ok(ended.map_err(without_place)?.map(Found::from))
     }

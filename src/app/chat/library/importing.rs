@@ -13,8 +13,8 @@ use crate::app::storage::shelf::{StorageError, Write};
 /// What an import has changed, so that it can be undone.
 #[derive(Default)]
 pub(crate) struct Receipt {
-    /// Each new chat, with the time of its latest message.
-    pub added: BTreeMap<Id, i64>,
+    /// Each new chat, as it arrived.
+    pub added: BTreeMap<Id, Header>,
     /// The messages that each chat which was here already has gained.
     pub extended: BTreeMap<Id, BTreeSet<Id>>,
 }
@@ -92,14 +92,14 @@ impl Library {
             });
         }
         if !was_listed || receipt.added.contains_key(&chat) {
-            (receipt.added).extend(self.header(chat).map(|it| (chat, it.updated_at)));
+            (receipt.added).extend(self.header(chat).map(|it| (chat, it)));
         } else if !gained.is_empty() {
             receipt.extended.entry(chat).or_default().extend(gained);
         }
     }
 
     /// Removes the messages that an import has added to chats. Gives the new chats that can go, and
-    /// the number of chats that stay as they are, since the user has gone on from what was imported.
+    /// the number of chats that stay as they are, since the user has gone on from them, renamed or pinned them.
     pub(crate) async fn take_back(&self, receipt: &Receipt) -> (Vec<Id>, usize) {
         let mut kept = 0;
         for (chat, gained) in &receipt.extended {
@@ -114,12 +114,11 @@ impl Library {
                 _ => kept += 1,
             }
         }
-        let listed = receipt
-            .added
-            .iter()
-            .filter_map(|(chat, time)| Some((self.header(*chat)?, time)));
+        let arrivals = receipt.added.values();
+        let listed = arrivals.filter_map(|arrived| Some((self.header(arrived.id)?, arrived)));
+        let marks = |it: &Header| (it.updated_at, it.pinned, it.title.clone());
         let (untouched, written): (Vec<_>, Vec<_>) =
-            listed.partition(|(it, time)| it.updated_at == **time);
+            listed.partition(|(now, arrived)| marks(now) == marks(arrived));
         (
             untouched.iter().map(|(header, _)| header.id).collect(),
             kept + written.len(),

@@ -80,7 +80,7 @@ pub fn ChatList() -> impl IntoView {
             {move || has_chats.get().then(|| draw_with(rows_view(), move |draw| draw(hits, limit)))}
             <p class="hint" aria-live="polite">{remark}</p>
         </nav>
-        <button class="quiet small" hidden=move || has_chats.get() || site::is_assistant() on:click=|_| go_to_import()>"Bring chats from another app"</button>
+        <button class="quiet small chat-import" hidden=move || has_chats.get() || site::is_assistant() on:click=|_| go_to_import()>"Bring chats from another app"</button>
     }
     .into_any()
 }

@@ -10,7 +10,7 @@ import { assets, classicScripts, common, firstVisit, lazyModules, manual, outdir
 /** @typedef {import('../../www/site/files.js').SiteFile} SiteFile */
 
 /** `help/` is a site of its own. */
-const UNLISTED = /^(tabloom-setup\.zip|sw\.js|files\.json|help\/.*)$/;
+const UNLISTED = /^(tabloom-setup\.zip|sw\.js|(files|chunks)\.json|help\/.*)$/;
 
 /** @type {[RegExp, SiteFile['only']][]} */
 const FEATURES = [
@@ -31,10 +31,7 @@ for (const { path, source } of assets) cpSync(source, join(outdir, path), { recu
 const setup = join(outdir, 'tabloom-setup.zip');
 if (!existsSync(setup)) writeFileSync(setup, zipSync({}));
 
-const partsLoader = join(outdir, 'parts.js');
 const partFeatures = featuresOfParts();
-// Only now, since its comments tell the features.
-if (existsSync(partsLoader)) await build({ entryPoints: [partsLoader], outfile: partsLoader, allowOverwrite: true, minify: true });
 const paths = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).map((path) => path.replaceAll('\\', '/'));
 const kept = paths.filter((path) => statSync(join(outdir, path)).isFile() && !UNLISTED.test(path) && path !== model?.path).sort().map(describe);
 writeFileSync(join(outdir, 'files.json'), JSON.stringify(model ? [...kept, model] : kept));
@@ -66,9 +63,10 @@ function describe(path) {
  * @returns {Map<string | undefined, SiteFile['only']>}
  */
 function featuresOfParts() {
-  if (!existsSync(partsLoader)) return new Map();
-  const chunks = [...readFileSync(partsLoader, 'utf8').matchAll(/^\/\* (.*) \*\/\nconst __(chunk_\d+) /gm)].map(([, users, name]) => [name, users]);
-  if (chunks.length === 0) throw new Error('parts.js no longer says which parts use each chunk. Update the pattern in scripts/lib/bundle.mjs.');
+  const list = join(outdir, 'chunks.json');
+  if (!existsSync(list)) return new Map();
+  /** @type {string[][]} */
+  const chunks = JSON.parse(readFileSync(list, 'utf8'));
   const files = [...chunks, ...['screens', 'suites', 'panes'].map((part) => [`split_${part}`, part])];
   const optional = files.filter(([, users = '']) => /^((panes|screens|suites)(, |$))+$/.test(users));
   return new Map(optional.map(([name, users]) => [name, users?.includes('panes') ? 'steps' : 'screens']));

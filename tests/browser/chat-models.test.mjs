@@ -100,7 +100,7 @@ test('options are saved as an assistant, which a slash picks', async (given) => 
   assert.equal(await button(page, 'Ask another model').count(), 0);
 
   await textbox(page, 'Message').fill('/clerk Any post?');
-  await page.getByRole('option', { name: /^Clerk/, selected: true }).waitFor();
+  await page.getByRole('listbox').getByRole('option', { name: /^Clerk/, selected: true }).waitFor();
   await page.keyboard.press('Enter');
   await eventually(async () => assert.equal(await textbox(page, 'Message').inputValue(), 'Any post?'));
 

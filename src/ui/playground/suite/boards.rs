@@ -13,7 +13,7 @@ use crate::app::suite::stored::RunHeader;
 use crate::app::suite::{Board, Plan};
 use crate::browser::clock;
 use crate::engine::Result;
-use crate::engine::suite::Pacer;
+use crate::engine::suite::{Pacer, Suite};
 use crate::ui::playground::stored_runs;
 use crate::ui::setup::Setup;
 use crate::ui::widgets::keep_running;
@@ -95,6 +95,11 @@ impl Boards {
     pub fn compare<T>(self, read: impl FnOnce(&Board, Option<&Board>) -> T) -> Option<T> {
         let other = self.other.get();
         self.read(|shown| read(shown, other.as_ref().map(|it| it.borrow()).as_deref()))
+    }
+
+    /// What a run would do now, and on which rows. Reactive.
+    pub fn next_run(self) -> Option<(Rc<Plan>, Rc<Suite>)> {
+        self.plan.get()?.ok().zip(self.sheet.suite.get())
     }
 
     /// Whether the draft and the setup are as they were for the displayed run. Reactive.

@@ -289,11 +289,7 @@ fn progress() -> AnyView {
 fn forecast(boards: Boards) -> AnyView {
     let text = RwSignal::new(String::new());
     keep_running(Box::new(move || {
-        let inputs = boards
-            .plan
-            .get()
-            .and_then(Result::ok)
-            .zip(boards.sheet.suite.get());
+        let inputs = boards.next_run();
         let reuse = Reuse {
             earlier: boards.read(|board| board.run.clone()),
             ..Reuse::default()
@@ -319,11 +315,7 @@ fn forecast(boards: Boards) -> AnyView {
 pub(super) fn unused_rows(boards: Boards) -> AnyView {
     let warning = RwSignal::new(None);
     keep_running(Box::new(move || {
-        let inputs = boards
-            .plan
-            .get()
-            .and_then(Result::ok)
-            .zip(boards.sheet.suite.get());
+        let inputs = boards.next_run();
         Box::pin(async move {
             warning.try_set(match inputs {
                 Some((plan, suite)) => plan.unused_rows(&suite).await,

@@ -191,7 +191,7 @@ test("a whole workflow runs with the draft's node, and a cell leads back to the 
   await eventually(async () => assert.deepEqual(await previewTexts(page), ['Now do Echo: Plan snow']));
 
   await button(page, 'Compare').click();
-  await results(page).getByText('A run makes 0 calls.').waitFor();
+  await results(page).getByText('The next run makes 0 calls.').waitFor();
   await cell(page, 0).click();
   await page.getByRole('region', { name: 'Steps' }).getByRole('listitem', { name: 'Plan' }).click();
   await button(page, 'Open in the playground').click();

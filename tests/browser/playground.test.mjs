@@ -10,6 +10,8 @@ const sees = (page, ...texts) => eventually(async () => assert.deepEqual(await p
 
 async function write(page, prompt, systemPrompt = 'Be brief.') {
   await textbox(page, 'System prompt').fill(systemPrompt);
+  // On getting the focus, the editor may put its own selection back in place of the one that `fill` makes.
+  await textbox(page, 'Prompt').press('ControlOrMeta+a');
   await textbox(page, 'Prompt').fill(prompt);
 }
 

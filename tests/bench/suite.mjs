@@ -111,7 +111,7 @@ async function measurePage(session, rows) {
     await page.goto(`${site.url}#/playground`);
     await complete();
   });
-  await page.context().close();
+  await page.close();
   return phases;
 }
 

@@ -157,6 +157,10 @@ impl Board {
         let then = other
             .results
             .verdict(row, self.counterpart(column, other))?;
+        self.change_from(then, row, column)
+    }
+
+    fn change_from(&self, then: Verdict, row: usize, column: usize) -> Option<Change> {
         Some(
             match (
                 then == Verdict::Pass,
@@ -170,8 +174,10 @@ impl Board {
     }
 
     pub fn count_changes(&self, column: usize, other: &Self, change: Change) -> usize {
+        let counterpart = self.counterpart(column, other);
+        let of_row = |row| self.change_from(other.results.verdict(row, counterpart)?, row, column);
         (0..self.results.rows())
-            .filter(|row| self.change(*row, column, other) == Some(change))
+            .filter(|row| of_row(*row) == Some(change))
             .count()
     }
 }

@@ -124,11 +124,7 @@ impl Plan {
 
     /// A warning, if a column would send the same request for rows whose inputs all differ.
     pub async fn unused_rows(&self, suite: &Suite) -> Option<String> {
-        let runnable = suite
-            .cases
-            .iter()
-            .filter(|it| it.fault.is_none() && it.inputs.given_reply.is_none());
-        let rows = Vec::from_iter(runnable.map(|case| &case.inputs));
+        let rows = Vec::from_iter(suite.inputs_to_send());
         let first = *rows.first()?;
         let differs_in =
             |name: &str, row: &Inputs| row.variables.text(name) != first.variables.text(name);
@@ -153,13 +149,10 @@ impl Plan {
     /// A sentence on the calls that a run would make, from a dry run of one row in each column.
     pub async fn forecast(&self, suite: &Suite, reuse: &Reuse) -> String {
         let mut calls_by_column = Vec::new();
-        let sample = suite
-            .cases
-            .iter()
-            .find(|it| it.fault.is_none() && it.inputs.given_reply.is_none());
+        let sample = suite.inputs_to_send().next();
         for subject in &self.subjects {
             calls_by_column.push(match sample {
-                Some(case) => subject.count_calls(&case.inputs).await,
+                Some(inputs) => subject.count_calls(inputs).await,
                 None => 0,
             });
         }

@@ -73,6 +73,14 @@ impl Suite {
         })
     }
 
+    /// The inputs of the rows that can run, and have no reply given.
+    pub fn inputs_to_send(&self) -> impl Iterator<Item = &Inputs> {
+        let runnable = self.cases.iter().filter(|case| case.fault.is_none());
+        runnable
+            .map(|case| &case.inputs)
+            .filter(|it| it.given_reply.is_none())
+    }
+
     pub fn rows_by_key(&self) -> HashMap<RowKey, usize> {
         self.cases.iter().map(|case| case.key).zip(0..).collect()
     }

@@ -52,16 +52,14 @@ pub(super) fn fold(sheet: OpenSheet, importer: Importer) -> AnyView {
 fn editor(sheet: OpenSheet, importer: Importer, count: Memo<usize>) -> AnyView {
     let pager = Pager::new(count.into(), PAGE);
     // It opens at the first row that needs mending, such as one that a chat has added.
-    Effect::new(move |has_opened: Option<bool>| {
-        has_opened == Some(true)
-            || sheet.suite.get().is_some_and(|suite| {
-                suite
-                    .cases
-                    .iter()
-                    .position(|case| case.fault.is_some())
-                    .inspect(|row| pager.show(*row));
-                true
-            })
+    Effect::new(move |has_opened: Option<Option<()>>| {
+        if has_opened.flatten().is_none() {
+            let suite = sheet.suite.get()?;
+            if let Some(row) = suite.cases.iter().position(|case| case.fault.is_some()) {
+                pager.show(row);
+            }
+        }
+        Some(())
     });
     let columns = Memo::new(move |_| {
         let mut columns: Vec<_> = sheet.get().columns.iter().cloned().enumerate().collect();

@@ -9,7 +9,7 @@ const EARLIER_SITES: &str = "Configs/Sites/";
 /// The setup with the site's file as it was when `workflow` was last published, or with none.
 pub(crate) fn as_published_with(files: &Files, workflow: &Choice) -> Files {
     let mut files = files.clone();
-    if last_published(&files).is_some_and(|last| last != path_of(workflow)) {
+    if other_site(&files, workflow).is_some() {
         match files.remove(&path_of(workflow)) {
             Some(earlier) => files.insert(SITE_FILE, earlier),
             None => _ = files.remove(SITE_FILE),
@@ -20,23 +20,23 @@ pub(crate) fn as_published_with(files: &Files, workflow: &Choice) -> Files {
 
 /// Sets the last site's choices aside, before `workflow` takes its place.
 pub(crate) fn make_way_for(files: &mut Files, workflow: &Choice) {
-    let last = last_published(files).filter(|last| *last != path_of(workflow));
+    let last = other_site(files, workflow);
     if let Some((last, text)) = last.zip(files.get(SITE_FILE).map(str::to_owned)) {
         files.insert(last, text);
         files.remove(&path_of(workflow));
     }
 }
 
-/// Where the last site's choices would be set aside.
-fn last_published(files: &Files) -> Option<String> {
+/// Where the last site's choices would be set aside. None if there is no site, or it is that of `workflow`.
+fn other_site(files: &Files, workflow: &Choice) -> Option<String> {
     let site = Site::read(files)
         .ok()
         .filter(|it| !it.workflow.is_empty())?;
     let of_deleted = |_| path(&site.user, &site.workflow);
-    Some(
-        site.choice(files)
-            .map_or_else(of_deleted, |it| path_of(&it)),
-    )
+    let last = site
+        .choice(files)
+        .map_or_else(of_deleted, |it| path_of(&it));
+    (last != path_of(workflow)).then_some(last)
 }
 
 fn path_of(workflow: &Choice) -> String {

@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { zipSync } from 'fflate';
 import { fileListOfWorker } from '../../www/site/copy.js';
+import { withSimdKernels } from './simd-kernels.mjs';
 import { assets, classicScripts, common, firstVisit, lazyModules, manual, outdir } from './sources.mjs';
 
 /** @typedef {import('../../www/site/files.js').SiteFile} SiteFile */
@@ -27,6 +28,8 @@ const model = process.env.TABLOOM_MODEL ? copyModel(process.env.TABLOOM_MODEL) :
 const define = { MODEL: JSON.stringify(model), OFFLINE: String(process.env.TABLOOM_OFFLINE !== 'no'), HELP: String(process.env.TABLOOM_HELP === 'yes') };
 await Promise.all([build({ ...firstVisit, define }), build(lazyModules), build(manual), build(classicScripts)]);
 for (const { path, source } of assets) cpSync(source, join(outdir, path), { recursive: true });
+speedUp('lazy/wllama/wllama.wasm', 'i64');
+speedUp('lazy/wllama/compat/wllama.wasm', 'i32');
 // An empty one, so that a site with no setup of its own is not asked for a file that it lacks.
 const setup = join(outdir, 'tabloom-setup.zip');
 if (!existsSync(setup)) writeFileSync(setup, zipSync({}));
@@ -36,6 +39,14 @@ const paths = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).map((pa
 const kept = paths.filter((path) => statSync(join(outdir, path)).isFile() && !UNLISTED.test(path) && path !== model?.path).sort().map(describe);
 writeFileSync(join(outdir, 'files.json'), JSON.stringify(model ? [...kept, model] : kept));
 await build({ ...common, format: 'iife', entryPoints: { sw: 'www/worker/index.ts' }, banner: { js: fileListOfWorker(kept) } });
+
+/**
+ * @param {string} path a build of wllama in the site
+ * @param {'i32' | 'i64'} pointer
+ */
+function speedUp(path, pointer) {
+  writeFileSync(join(outdir, path), withSimdKernels(readFileSync(join(outdir, path)), pointer));
+}
 
 /**
  * @param {string} file

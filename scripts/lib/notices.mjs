@@ -10,7 +10,7 @@ import { assets, commandModules, firstVisit, lazyModules, outdir } from './sourc
 const TARGET = 'wasm32-unknown-unknown';
 const LICENCE_FILE = /^(licen[cs]e|copying|copyright|notice|unlicense)/i;
 const RUST = "The wasm also holds parts of Rust's standard library (MIT OR Apache-2.0), copyright the Rust Project Contributors.";
-const LLAMA_CPP = 'The files in lazy/wllama/ are builds of llama.cpp (MIT), copyright the ggml authors, made with Emscripten (MIT).';
+const LLAMA_CPP = 'The files in lazy/wllama/ are builds of llama.cpp (MIT), copyright the ggml authors, made with Emscripten (MIT). Tabloom has replaced some of their dot products.';
 const PYODIDE =
   'The files in lazy/python/ are Pyodide, unchanged (MPL-2.0: https://mozilla.org/MPL/2.0/, source at https://github.com/pyodide/pyodide). It holds CPython and its standard library (PSF-2.0), copyright the Python Software Foundation.';
 

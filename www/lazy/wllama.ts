@@ -8,6 +8,9 @@ const BATCH_TOKENS = 64;
 /** Larger machines count hyperthreads and slow cores, for which the other threads would wait. Without shared memory wllama uses one. */
 const THREADS = Math.max(Math.min(navigator.hardwareConcurrency, 4), Math.floor(navigator.hardwareConcurrency / 2));
 
+/** Flash attention converts float16 values one at a time, while plain attention uses the kernels in www/wllama/. */
+const ON_CPU = { n_gpu_layers: 0, flash_attn: false };
+
 /** Once the GPU has failed, models run on the CPU until a reload. */
 let avoidsGpu = false;
 
@@ -53,7 +56,7 @@ async function start(files: Blob[], context: number, unload: AbortSignal, usesGp
   unload.addEventListener('abort', () => void wllama.exit());
   complaints = [];
   try {
-    await wllama.loadModel(files, { n_ctx: context, n_batch: BATCH_TOKENS, n_parallel: 1, n_threads: THREADS, n_gpu_layers: usesGpu ? undefined : 0, log_level: LogLevel.WARN });
+    await wllama.loadModel(files, { n_ctx: context, n_batch: BATCH_TOKENS, n_parallel: 1, n_threads: THREADS, log_level: LogLevel.WARN, ...(usesGpu ? {} : ON_CPU) });
     unload.throwIfAborted();
     // wllama resolves also when llama.cpp refused the file.
     if (!wllama.getLoadedContextInfo().n_ctx) throw new Error(/error loading model: (.*)/.exec(complaints.join('\n'))?.[1] ?? 'it cannot be read');

@@ -56,6 +56,7 @@ pub fn start() {
     #[cfg(feature = "split")]
     nesting::link();
     executor::install();
+    reserve_memory();
     widgets::guard_double_clicks();
     settings::follow_theme();
     wasm_bindgen_futures::spawn_local(async {
@@ -71,4 +72,11 @@ pub fn start() {
         futures::join!(storage::typed::load(), library::extras::load());
         leptos::mount::mount_to_body(shell::App);
     });
+}
+
+/// The allocator grows the wasm's memory 64 KB at a time, and each step is slow. It keeps what is freed,
+/// and pages that stay untouched cost nothing.
+fn reserve_memory() {
+    const BYTES: usize = 8 << 20;
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(BYTES)));
 }

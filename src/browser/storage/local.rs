@@ -49,11 +49,10 @@ impl LocalShelf {
     fn entries(&self, prefix: &str) -> Result<Vec<(String, String)>, StorageError> {
         let (namespace, prefix) = (namespaced(""), namespaced(prefix));
         let mut entries = Vec::new();
-        for name in Object::keys(self.as_object()) {
-            let Some(key) = name.as_string().filter(|key| key.starts_with(&prefix)) else {
-                continue;
-            };
-            let text = Reflect::get(&self.0, &name).map_err(storage_error)?;
+        // As one text, since thousands of keys would each take a call into JavaScript.
+        let keys = text_of(&Object::keys(self.as_object()).join("\0"));
+        for key in keys.split('\0').filter(|key| key.starts_with(&prefix)) {
+            let text = Reflect::get(&self.0, &key.into()).map_err(storage_error)?;
             // Another tab may have removed it by now.
             let text = text.is_string().then(|| text_of(&text));
             entries.extend(key.strip_prefix(&namespace).map(str::to_owned).zip(text));

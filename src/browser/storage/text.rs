@@ -14,5 +14,8 @@ extern "C" {
 
 /// A stored value as text. `JsValue::as_string` copies a character at a time, which is slow for a long chat.
 pub fn text_of(value: &JsValue) -> String {
-    String::from_utf8(TextEncoder::new().encode(value)).unwrap_or_default()
+    thread_local! {
+        static ENCODER: TextEncoder = TextEncoder::new();
+    }
+    String::from_utf8(ENCODER.with(|it| it.encode(value))).unwrap_or_default()
 }

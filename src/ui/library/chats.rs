@@ -2,11 +2,11 @@
 //! with nothing more to call.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use leptos::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{drafts, extras};
 use crate::app::backup::{Backup, Records};
@@ -19,7 +19,8 @@ use crate::ui::storage::records;
 use crate::ui::widgets::toast;
 
 thread_local! {
-    static TRIGGERS: RefCell<HashMap<Topic, ArcTrigger>> = RefCell::default();
+    /// Looked up once for each message of a chat that opens, so its hash is a quick one.
+    static TRIGGERS: RefCell<FxHashMap<Topic, ArcTrigger>> = RefCell::default();
 }
 
 /// Removes the trigger too. The next read recreates it, so unread topics hold no memory.

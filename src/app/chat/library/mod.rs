@@ -125,6 +125,12 @@ impl Library {
         self.ranks().into_iter().map(|rank| rank.chat).collect()
     }
 
+    pub(crate) fn has_chats(&self) -> bool {
+        let state = self.state.borrow();
+        let mut headers = state.chats.values().map(|entry| &entry.header);
+        headers.any(|header| header.deleted_at.is_none())
+    }
+
     /// In the order of [`Self::list`].
     pub(crate) fn ranks(&self) -> Vec<Rank> {
         let state = self.state.borrow();

@@ -1,6 +1,7 @@
 //! Loads stored records: at start-up, when a chat is opened, and when another tab has written.
 
 use std::collections::BTreeMap;
+use std::{iter, mem};
 
 use super::key::{self, Key};
 use super::pages::Page;
@@ -107,31 +108,31 @@ impl Library {
 
     async fn read_pages(&self, chat: Id) {
         if self.with_entry(chat, |entry| entry.is_open) == Some(false) {
-            let records = self.list_what_can_be(&key::pages_of(chat)).await;
-            self.open_from(chat, &records);
+            let mut records = self.list_what_can_be(&key::pages_of(chat)).await;
+            self.open_from(chat, &mut records);
         }
     }
 
     async fn read_all_pages(&self) -> Result<(), StorageError> {
-        let records = self.shelves.list(key::PAGES).await?;
+        let mut records = self.shelves.list(key::PAGES).await?;
         let chats: Vec<_> = self.state.borrow().chats.keys().copied().collect();
         for chat in chats {
-            self.open_from(chat, &records);
+            self.open_from(chat, &mut records);
         }
         Ok(())
     }
 
-    fn open_from(&self, chat: Id, records: &BTreeMap<String, String>) {
+    /// Each text is freed once it is decoded, so that its messages reuse the memory. Fresh memory is slow to touch.
+    fn open_from(&self, chat: Id, records: &mut BTreeMap<String, String>) {
         let prefix = key::pages_of(chat);
-        let from_first = records.range(prefix.clone()..);
-        let mut pages = Vec::new();
-        for (key, text) in from_first.take_while(|(key, _)| key.starts_with(&prefix)) {
-            if let Some(Key::Page { page, .. }) = Key::parse(key) {
-                pages.extend(self.decode(key, text).ok().map(|read| (page, read)));
-            }
-        }
+        let from_first = records.range_mut(prefix.clone()..);
+        let own = from_first.take_while(|(key, _)| key.starts_with(&prefix));
+        let mut pages = own.filter_map(|(key, text)| match Key::parse(key)? {
+            Key::Page { page, .. } => Some((page, self.decode(key, &mem::take(text)).ok()?)),
+            _ => None,
+        });
         self.with_entry(chat, |entry| entry.is_open = true);
-        self.take_in_pages(chat, pages);
+        self.take_in_pages(chat, &mut pages);
     }
 
     /// If the overflow shelf cannot be read, the chats on the local shelf still open.
@@ -169,7 +170,7 @@ impl Library {
             }
             (Some(Key::Page { chat, page }), _) => {
                 match text.and_then(|text| self.decode(key, text).ok()) {
-                    Some(read) => self.take_in_pages(chat, vec![(page, read)]),
+                    Some(read) => self.take_in_pages(chat, &mut iter::once((page, read))),
                     None => self.page_gone(chat, page),
                 }
             }
@@ -240,13 +241,13 @@ impl Library {
         }
     }
 
-    fn take_in_pages(&self, chat: Id, read: Vec<(Id, Page)>) {
-        let merged = self.with_entry(chat, |Entry { tree, pages, .. }| {
-            let mut copies = Vec::with_capacity(read.iter().map(|(_, page)| page.0.len()).sum());
-            for (id, page) in read {
-                pages.observe(id, &page, tree);
-                copies.extend(page.0);
-            }
+    fn take_in_pages(&self, chat: Id, read: &mut dyn Iterator<Item = (Id, Page)>) {
+        let mut copies = Vec::new();
+        for (id, mut page) in read {
+            self.with_entry(chat, |entry| entry.pages.observe(id, &page, &entry.tree));
+            copies.append(&mut page.0);
+        }
+        let merged = self.with_entry(chat, |Entry { tree, .. }| {
             let comes_or_goes = |copy: &Message| copy.deleted == tree.get(copy.id).is_some();
             (copies.iter().any(comes_or_goes), tree.merge(copies))
         });

@@ -16,7 +16,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::Element;
 
-use crate::app::chat::library::Hit;
+use crate::app::chat::library::{Hit, Library, Topic};
 use crate::browser::clock::sleep;
 use crate::ui::backup::go_to_import;
 use crate::ui::library::Chats;
@@ -25,7 +25,7 @@ use crate::ui::site;
 use crate::ui::widgets::{Icon, focus, is_composing, is_enter};
 
 /// Rows are drawn this many at a time, as the list is scrolled.
-const BATCH: usize = 100;
+const BATCH: usize = 50;
 const NEAR_END_PX: i32 = 400;
 const TYPING_PAUSE: Duration = Duration::from_millis(120);
 
@@ -41,7 +41,7 @@ pub fn ChatList() -> impl IntoView {
     let (query, hits) = (RwSignal::new(String::new()), Hits::new(None));
     let limit = RwSignal::new(BATCH);
     search_while_typing(chats, query, hits);
-    let has_chats = Memo::new(move |_| !chats.list().is_empty());
+    let has_chats = Memo::new(move |_| chats.read(Topic::List, Library::has_chats));
     let has_commands = Memo::new(move |_| !query.read().trim().is_empty() && !site::is_chat_only());
     let on_scroll = move |event: ev::Event| {
         let list: Element = event_target(&event);

@@ -16,6 +16,8 @@ OLDEST_BINARYEN=121
 DEV_RUSTFLAGS="--cfg erase_components"
 # Panic messages name source files: keep this machine's folders out of them.
 RELEASE_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src="
+# With SIMD, memchr searches a long chat many times as fast.
+RELEASE_RUSTFLAGS+=" -C target-feature=+simd128"
 export TRUNK_SKIP_VERSION_CHECK=true
 
 say() { printf '\n== %s\n' "$*" >&2; }
@@ -154,7 +156,7 @@ generate_bindings() { cargo run "${BINDGEN[@]}" -- "$@"; }
 
 # optimize_wasm FILE: for gzipped size, which is smaller when similar functions are not inlined and lie side by side.
 optimize_wasm() {
-  wasm-opt --enable-bulk-memory --enable-nontrapping-float-to-int -O2 --one-caller-inline-max-function-size 30 \
+  wasm-opt --enable-bulk-memory --enable-simd --enable-nontrapping-float-to-int -O2 --one-caller-inline-max-function-size 30 \
     --low-memory-unused --reorder-functions-by-name --strip-producers --strip-target-features "$1" -o "$1"
 }
 

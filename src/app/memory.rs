@@ -27,13 +27,8 @@ pub(crate) fn branch(header: &Header, tree: &Tree, last: Option<Id>) -> ChatBran
     let names = names.into_iter().map(str::trim).filter(|it| !it.is_empty());
     let labels = Vec::from_iter(names.map(|name| format!("{name}:")));
 
-    let mut shown = Vec::from_iter(path.iter().map(|message| message.id));
-    shown.sort_unstable();
     let mut elsewhere = HashSet::new();
-    for message in tree
-        .messages()
-        .filter(|it| shown.binary_search(&it.id).is_err())
-    {
+    for message in tree.off_path(last) {
         let labelled = labels.iter().map(|it| format!("{it} {}", message.text));
         let texts = labelled.chain([message.text.clone()]);
         elsewhere.extend(texts.map(|text| Anchor::of(&Message::new(Role::User, text))));

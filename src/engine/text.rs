@@ -40,3 +40,12 @@ pub(crate) fn cut_with_note(text: &str, most: usize) -> String {
         length - kept
     )
 }
+
+/// Whether it is only whitespace. Unlike a `trim`, it is mostly decided by the first byte, which counts in a chat of thousands of messages.
+pub(crate) fn is_blank(text: &str) -> bool {
+    match text.as_bytes() {
+        [] => true,
+        [b'!'..=b'~', ..] => false,
+        _ => text.trim_start().is_empty(),
+    }
+}

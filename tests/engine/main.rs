@@ -4,6 +4,7 @@ mod analysis;
 mod curl;
 mod documents;
 mod escaping;
+mod estimate;
 mod events;
 mod limits;
 mod log;

@@ -52,6 +52,9 @@ impl ToolUse {
 impl Message {
     /// The calls that got a result, as later requests send them.
     pub(crate) fn remembered_calls(&self) -> Vec<ToolCall> {
+        if self.tool_uses.is_empty() {
+            return Vec::new();
+        }
         let remembered = |(number, used): (usize, &ToolUse)| {
             let (id, result) = (format!("call_{}_{number}", self.id), used.result.as_ref()?);
             Some(ToolCall::remembered(

@@ -60,6 +60,16 @@ impl Tree {
         path
     }
 
+    /// The messages that are not on the path to `last`.
+    pub(crate) fn off_path(&self, last: Option<Id>) -> Vec<&Message> {
+        let mut messages = Vec::from_iter(self.messages.iter().map(Some));
+        for index in self.upwards(last.and_then(|id| self.live_index(id))) {
+            messages[index] = None;
+        }
+        let others = messages.into_iter().flatten();
+        others.filter(|message| !message.deleted).collect()
+    }
+
     /// The path to `selected`, continued through the last shown version of each later message, or else the newest.
     pub fn branch(&self, selected: Option<Id>) -> Vec<Id> {
         let selected = selected.and_then(|id| self.live_index(id));
@@ -143,6 +153,12 @@ impl Tree {
     /// Merges copies from elsewhere, and returns the ids of those that were new or newer.
     pub fn merge(&mut self, mut copies: Vec<Message>) -> Vec<Id> {
         copies.sort_unstable_by_key(|copy| copy.id);
+        if self.messages.is_empty() && copies.is_sorted_by(|a, b| a.id < b.id) {
+            // A chat that opens: its messages need not be copied again.
+            self.messages = copies;
+            self.relink();
+            return self.messages.iter().map(|message| message.id).collect();
+        }
         self.messages.reserve(copies.len());
         let (mut changed, mut reshaped) = (Vec::new(), false);
         for copy in copies {

@@ -57,15 +57,14 @@ impl Conversation {
         let all = self.latest(usize::MAX);
         let oldest = all.len().saturating_sub(fitting);
         let (mut at, mut filled) = (oldest - oldest % PACKING_RUN, Size::default());
-        for part in self.unbroken_parts(&all[at..], block) {
-            let size = self.size_of(part);
+        for size in self.part_sizes(&all[at..], block) {
             if filled.messages > 0 && !(filled + size).is_within(block) {
                 if at >= oldest {
                     return all.len() - at;
                 }
                 filled = Size::default();
             }
-            (at, filled) = (at + part.len(), filled + size);
+            (at, filled) = (at + size.messages, filled + size);
         }
         fitting
     }
@@ -87,24 +86,30 @@ impl Conversation {
         newest.len() + taken.messages
     }
 
-    /// Whole turns, so that a block opens with the user's message. A turn that is larger than a
+    /// The sizes of whole turns, so that a block opens with the user's message. A turn that is larger than a
     /// block is split, but never between a tool call and its results.
-    fn unbroken_parts<'a>(
+    fn part_sizes<'a>(
         &'a self,
         messages: &'a [Message],
         block: Size,
-    ) -> impl Iterator<Item = &'a [Message]> {
-        turns(messages).flat_map(move |turn| {
-            let stays_whole = self.size_of(turn).is_within(block);
-            turn.chunk_by(move |_, next| stays_whole || next.role == Role::Tool)
+    ) -> impl Iterator<Item = Size> {
+        turns(messages).flat_map(move |turn| match self.size_of(turn) {
+            whole if whole.is_within(block) => vec![whole],
+            _ => {
+                let parts = turn.chunk_by(|_, next| next.role == Role::Tool);
+                parts.map(|part| self.size_of(part)).collect()
+            }
         })
     }
 
     fn size_of(&self, messages: &[Message]) -> Size {
-        let tokens = |message| self.seen(message).estimated_tokens() + MESSAGE_OVERHEAD;
+        let tokens = |message: &Message| match self.stamps {
+            Some(_) => self.seen(message).estimated_tokens(),
+            None => message.estimated_tokens(),
+        };
         Size {
             messages: messages.len(),
-            tokens: messages.iter().map(tokens).sum(),
+            tokens: messages.iter().map(tokens).sum::<usize>() + messages.len() * MESSAGE_OVERHEAD,
         }
     }
 }

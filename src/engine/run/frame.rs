@@ -45,11 +45,11 @@ pub(super) struct Invocation {
 }
 
 impl Invocation {
-    pub fn top(messages: Vec<Message>) -> Self {
+    pub fn top(messages: Rc<[Message]>) -> Self {
         Self {
             caller: NodePath::default(),
             round: 1,
-            messages: Rc::new(RefCell::new(messages.into())),
+            messages: Rc::new(RefCell::new(messages)),
             stamps: None,
             inputs: Vec::new(),
             previous: None,
@@ -74,7 +74,7 @@ impl Invocation {
             stamps: self.stamps,
             silent: true,
             offers_tools: self.offers_tools,
-            ..Self::top(Vec::new())
+            ..Self::top(Rc::default())
         }
     }
 }

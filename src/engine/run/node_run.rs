@@ -283,7 +283,7 @@ impl WorkflowContext for NodeRun {
         };
         (invocation.overrides).get_or_insert_with(|| (child.overrides, self.scope()));
         if let Some(messages) = child.messages {
-            invocation.messages = Invocation::top(messages).messages;
+            invocation.messages = Invocation::top(messages.into()).messages;
         }
         if child.may_reply && self.only_rebuilds() {
             invocation.rebuilds = self.frame.invocation.rebuilds;

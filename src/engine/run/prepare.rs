@@ -4,6 +4,7 @@ use memchr::memmem::Finder;
 
 use crate::engine::config::User;
 use crate::engine::conversation::{ASSISTANT_CUE, Message, Role};
+use crate::engine::text;
 
 const OPEN: &str = "[DiscussionId]";
 const CLOSE: &str = "[/DiscussionId]";
@@ -69,7 +70,7 @@ fn remove_tags(text: &str, first_id: &mut Option<String>) -> String {
 }
 
 fn is_blank(message: &Message) -> bool {
-    message.content.trim().is_empty()
+    text::is_blank(&message.content)
         && message.images.is_empty()
         && message.tool_calls.is_empty()
         && message.tool_call_id.is_none()

@@ -9,7 +9,7 @@ use super::remember::MemoryState;
 use super::{Runtime, Turn, routing, schedule};
 use crate::engine::analysis::{EntryPoint, Target};
 use crate::engine::config::Profile;
-use crate::engine::conversation::{Clock, Message};
+use crate::engine::conversation::{Clock, Message, Times};
 use crate::engine::event::{NodePath, RunEventKind};
 use crate::engine::memory::{Branch, ChatBranch, Discussion, Memory};
 use crate::engine::state::Shared;
@@ -49,18 +49,21 @@ async fn try_turn(
         runtime = runtime.detached();
     }
     let mut discussion = id.map(|id| runtime.state.discussion(&id));
+    if let Some(discussion) = &discussion {
+        let now = clock.now.timestamp();
+        match turn.rebuild {
+            // It changes nothing but the memory.
+            Some(_) => Times::clone(&discussion.times.get()).date(&mut messages, now),
+            None => discussion.times.update(|it| it.date(&mut messages, now)),
+        }
+    }
+    let messages = Rc::<[Message]>::from(messages);
     let branch = enter_branch(chat, discussion.as_deref(), &messages);
     let mut rebuilding = None;
     if let Some(what) = turn.rebuild {
         let started =
             rebuilding.insert(Rebuilding::start(&runtime, discussion, &branch, what).await?);
         discussion = Some(started.copy.clone());
-    }
-    if let Some(discussion) = &discussion {
-        let now = clock.now.timestamp();
-        discussion
-            .times
-            .update(|times| times.date(&mut messages, now));
     }
 
     let run = Rc::new(RunContext {
@@ -99,12 +102,12 @@ async fn try_turn(
 fn enter_branch(
     chat: Option<Rc<ChatBranch>>,
     discussion: Option<&Discussion>,
-    messages: &[Message],
+    messages: &Rc<[Message]>,
 ) -> Branch {
     let Some(stored) = discussion.filter(|_| chat.is_some()) else {
         return Branch::default();
     };
-    let branch = Branch::new(chat, &stored.id, messages.into());
+    let branch = Branch::new(chat, &stored.id, messages.clone());
     Memory {
         stored,
         branch: &branch,

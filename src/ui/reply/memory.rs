@@ -52,7 +52,9 @@ pub async fn begin_reply(chats: Chats, chat: Id, reply: Id, turn: &Turn) -> Opti
 
 /// Ties the discussion of a turn to its chat, so that its memory lasts as long as the chat.
 pub fn note_discussion(chats: Chats, chat: Id, discussion: Option<String>) {
-    if let Some(discussion) = discussion {
+    let header = untrack(|| chats.header(chat)).unwrap_or_default();
+    // An edit makes the list and the branch be worked out again.
+    if let Some(discussion) = discussion.filter(|it| it != header.latest_discussion()) {
         chats.edit(chat, |header| header.note_discussion(discussion));
     }
 }

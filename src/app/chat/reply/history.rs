@@ -8,6 +8,7 @@ use crate::app::markdown::image;
 use crate::app::storage::Id;
 use crate::engine::conversation::{self, Role};
 use crate::engine::run::Turn;
+use crate::engine::text;
 
 /// Stands for a message that has nothing but images which are left out.
 pub(crate) const WITHHELD_IMAGE: &str = "[An image was left out.]";
@@ -73,11 +74,11 @@ pub fn continuation(header: &Header, tree: &Tree, reply: &Message) -> Turn {
 /// `Name:`, if the speaker in this role has a name.
 pub(super) fn cue(speakers: &Speakers, role: &Role) -> Option<String> {
     let name = match role {
-        Role::User => speakers.user.trim(),
-        Role::Assistant => speakers.assistant.trim(),
+        Role::User => &speakers.user,
+        Role::Assistant => &speakers.assistant,
         _ => "",
     };
-    (!name.is_empty()).then(|| format!("{name}:"))
+    (!text::is_blank(name)).then(|| format!("{}:", name.trim()))
 }
 
 /// The images of that branch, each with the index of its message in the turn. They are stored
@@ -107,8 +108,9 @@ fn system_prompt(header: &Header) -> Option<&str> {
 }
 
 fn said(tree: &Tree, last: Option<Id>) -> impl Iterator<Item = &Message> {
-    let path = last.map(|id| tree.path(id)).unwrap_or_default();
-    path.into_iter().filter(|message| !is_blank(message))
+    let mut path = last.map(|id| tree.path(id)).unwrap_or_default();
+    path.retain(|message| !is_blank(message));
+    path.into_iter()
 }
 
 fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
@@ -130,27 +132,29 @@ fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
 }
 
 fn is_blank(message: &Message) -> bool {
-    let has_acted = message.tool_uses.iter().any(|it| it.result.is_some());
-    let has_attachments = !(message.files.is_empty() && message.images.is_empty());
-    message.text.trim().is_empty() && !has_attachments && !has_acted
+    text::is_blank(&message.text)
+        && message.files.is_empty()
+        && message.images.is_empty()
+        && message.tool_uses.iter().all(|it| it.result.is_none())
 }
 
 fn content<'a>(message: &'a Message, speakers: &Speakers) -> Cow<'a, str> {
-    let cue = cue(speakers, &message.role).map(|cue| cue + " ");
-    let files = message
-        .files
-        .iter()
-        .map(|it| file_block(&it.name, &it.text));
-    let lead: String = cue.into_iter().chain(files).collect();
     let text = match message.text.as_str() {
         "" if message.images_withheld => WITHHELD_IMAGE.into(),
         "" if !message.tool_uses.is_empty() => NO_ANSWER.into(),
         text if message.role == Role::Assistant => image::without_data(text, DRAWN_IMAGE),
         text => text.into(),
     };
-    if lead.is_empty() {
-        text
-    } else {
-        Cow::Owned(lead + &text)
+    let cue = cue(speakers, &message.role);
+    if cue.is_none() && message.files.is_empty() {
+        return text;
     }
+    let mut content = cue.map_or_else(String::new, |cue| cue + " ");
+    content.extend(
+        message
+            .files
+            .iter()
+            .map(|it| file_block(&it.name, &it.text)),
+    );
+    Cow::Owned(content + &text)
 }

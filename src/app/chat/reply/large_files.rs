@@ -31,12 +31,11 @@ pub(crate) struct LargeFiles {
 impl LargeFiles {
     /// The files of each message of the branch that its workflow cannot send even alone.
     pub fn of(header: &Header, tree: &Tree, last: Option<Id>, engine: &Engine) -> Option<Self> {
-        let said = Vec::from_iter(said_with_places(header, tree, last));
-        said.iter().find(|(message, _)| !message.files.is_empty())?;
+        tree.messages().find(|message| !message.files.is_empty())?;
         let room = room(engine, &Choice::new(header.workflow.clone()))?
             .saturating_sub(estimate(&header.system_prompt));
         let (mut files, mut question) = (Vec::new(), "");
-        for (message, at) in said {
+        for (message, at) in said_with_places(header, tree, last) {
             let texts = message.files.iter().map(|file| &*file.text);
             if texts.chain([&*message.text]).map(estimate).sum::<usize>() > room {
                 files.extend(message.files.iter().map(|file| (at, file.clone())));

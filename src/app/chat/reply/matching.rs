@@ -24,8 +24,11 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn find_previous(&mut self, text: &str) -> Presence {
-        let before = runs(text).try_rfold(self.unsearched, |rest, run| {
-            rest.rsplit_once(run).map(|(before, _)| before)
+        let before_verbatim = self.unsearched.trim_end().strip_suffix(text.trim());
+        let before = before_verbatim.or_else(|| {
+            runs(text).try_rfold(self.unsearched, |rest, run| {
+                rest.rsplit_once(run).map(|(before, _)| before)
+            })
         });
         match before {
             Some(before) => {

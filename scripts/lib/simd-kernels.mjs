@@ -6,6 +6,7 @@ import loadWabt from 'wabt';
 import { encoded, functionNames, importedFunctions, SECTION, section, sized } from './wasm-bytes.mjs';
 
 const FOLDER = new URL('../../www/wllama/', import.meta.url);
+export const KERNELS = readdirSync(FOLDER).filter((name) => name.endsWith('.wat'));
 const LOCAL = /\(local \$\w+ \w+\)/g;
 /** Moves the sign, exponent and fraction to their places in a float32, and corrects the exponent's bias. */
 const SPLAT_FLOAT16 = '(f32x4.mul (local.get $bias) (v128.and (local.get $mask) (i32x4.shr_s (v128.load16_splat offset=$2 (local.get $1)) (i32.const 3))))';
@@ -20,7 +21,7 @@ export function withSimdKernels(wasm, pointer) {
   const { content: code, replacedBy } = section(wasm, SECTION.code);
   const bodies = Array.from({ length: code.number() }, () => code.sized());
   const [names, imported] = [functionNames(wasm), importedFunctions(wasm)];
-  for (const file of readdirSync(FOLDER).filter((name) => name.endsWith('.wat'))) {
+  for (const file of KERNELS) {
     const index = names.indexOf(basename(file, '.wat'));
     if (index < 0) throw new Error(`wllama has no function for www/wllama/${file} to replace. Rename the file, or delete it.`);
     bodies[index - imported] = onlyBody(assemble(file, pointer));

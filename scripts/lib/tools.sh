@@ -16,7 +16,7 @@ OLDEST_BINARYEN=121
 DEV_RUSTFLAGS="--cfg erase_components"
 # Panic messages name source files: keep this machine's folders out of them.
 RELEASE_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src="
-# With SIMD, memchr searches a long chat many times as fast.
+# For memchr, with which each turn searches the whole chat.
 RELEASE_RUSTFLAGS+=" -C target-feature=+simd128"
 export TRUNK_SKIP_VERSION_CHECK=true
 

@@ -8,6 +8,7 @@ import { launch } from '../browser/support/chromium.mjs';
 import { listen, serveSite } from '../browser/support/servers.mjs';
 import { workerInControl } from '../browser/support/site.mjs';
 import { eventually } from '../browser/support/waiting.mjs';
+import { loadInTab } from '../browser/support/wllama.mjs';
 
 const { values } = parseArgs({ options: { runs: { type: 'string', default: '3' } } });
 const [GGUF, TARGETS] = [process.env.TABLOOM_GGUF, { prompt: 0.22, reply: 0.28 }];
@@ -37,14 +38,8 @@ async function native() {
 }
 
 async function inTab(page) {
-  await page.evaluate(() => document.body.append(Object.assign(document.createElement('input'), { type: 'file', id: 'model' })));
-  await page.locator('#model').setInputFiles(GGUF);
-  await page.evaluate(async () => {
-    const { load } = await import('./lazy/wllama.js');
-    window.model = await load([...document.querySelector('#model').files], 4096, new AbortController().signal);
-  });
-  const complete = (body) => new Promise((resolve, reject) => window.model.complete(body, (json) => resolve(JSON.parse(json)), new AbortController().signal, () => {}).catch(reject));
-  return speeds(() => page.evaluate(complete, body));
+  const complete = await loadInTab(page, GGUF, 4096);
+  return speeds(() => complete(body));
 }
 
 const rows = { 'llama-server': await native() };

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after } from 'node:test';
 import { ROOT, test } from '../browser/support/index.mjs';
+import { loadInTab } from '../browser/support/wllama.mjs';
 import { GGUF, SLOW } from './support.mjs';
 
 /** Each layer quantizes its input, which magnifies rounding: sums in another order give gaps of about 0.3. A misread bit gives more than 1. */
@@ -19,15 +20,9 @@ after(() => rmSync(folder, { recursive: true }));
 
 /** The log probabilities of the likeliest first tokens of an answer. */
 async function firstTokens(page) {
-  await page.evaluate(() => document.body.append(Object.assign(document.createElement('input'), { type: 'file', id: 'model' })));
-  await page.locator('#model').setInputFiles(model);
-  const reply = await page.evaluate(async () => {
-    const { signal } = new AbortController();
-    const loaded = await (await import('./lazy/wllama.js')).load([...document.querySelector('#model').files], 512, signal);
-    const body = JSON.stringify({ messages: [{ role: 'user', content: 'Describe a harbour.' }], max_tokens: 1, logprobs: true, top_logprobs: 20 });
-    return new Promise((resolve, reject) => loaded.complete(body, resolve, signal, () => {}).catch(reject));
-  });
-  return new Map(JSON.parse(reply).choices[0].logprobs.content[0].top_logprobs.map((it) => [it.token, it.logprob]));
+  const complete = await loadInTab(page, model, 512);
+  const reply = await complete(JSON.stringify({ messages: [{ role: 'user', content: 'Describe a harbour.' }], max_tokens: 1, logprobs: true, top_logprobs: 20 }));
+  return new Map(reply.choices[0].logprobs.content[0].top_logprobs.map((it) => [it.token, it.logprob]));
 }
 
 const BUILDS = [

@@ -1,9 +1,8 @@
 // Each kernel against a plain reading of its formats, on random bytes. tests/real/kernels.test.mjs holds them against wllama's own.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
-import { assemble, withSimdKernels } from '../../scripts/lib/simd-kernels.mjs';
+import { assemble, KERNELS, withSimdKernels } from '../../scripts/lib/simd-kernels.mjs';
 
 const range = (length, make) => Array.from({ length }, (_, index) => make(index));
 
@@ -62,7 +61,7 @@ function randomRow({ values, bytes, scales = [], mend, value }, length, seed) {
   return { bytes: Buffer.concat(blocks), values: blocks.flatMap((block) => range(values, (index) => value(block, index))) };
 }
 
-for (const file of readdirSync('www/wllama')) {
+for (const file of KERNELS) {
   test(`${file} gives the dot product of two rows`, () => {
     const formats = file.match(/f16|f32|q\d_[0K]/g).map((name) => FORMATS[name]);
     const { dot, memory } = new WebAssembly.Instance(new WebAssembly.Module(assemble(file, 'i32'))).exports;

@@ -148,7 +148,7 @@ impl Library {
         let was_listed = self.header(chat).is_some();
         let changed = {
             let mut state = self.state.borrow_mut();
-            let entry = state.chats.entry(chat).or_insert_with(|| Entry {
+            let entry = state.touch(chat).or_insert_with(|| Entry {
                 header: header.clone(),
                 is_open: true,
                 ..Entry::default()

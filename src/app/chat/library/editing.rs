@@ -14,7 +14,7 @@ impl Library {
             is_used: true,
             ..Entry::default()
         };
-        self.state.borrow_mut().chats.insert(id, entry);
+        self.state.borrow_mut().touch(id).or_insert(entry);
         self.edit(id, set_up);
         id
     }

@@ -16,7 +16,7 @@ mod shelves;
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 
 use futures::lock::Mutex;
 
@@ -92,11 +92,21 @@ pub struct Library {
 struct State {
     is_loaded: bool,
     chats: BTreeMap<Id, Entry>,
+    /// The chats that may be unsaved, so that a save need not compare every header.
+    touched: BTreeSet<Id>,
     drafts: BTreeMap<Option<Id>, DraftEntry>,
     /// Each reply that is streaming, with its chat.
     streaming: BTreeMap<Id, Id>,
     problems: BTreeMap<String, Unreadable>,
     failure: Option<StorageError>,
+}
+
+impl State {
+    /// The one way to add or change a chat.
+    fn touch(&mut self, chat: Id) -> btree_map::Entry<'_, Id, Entry> {
+        self.touched.insert(chat);
+        self.chats.entry(chat)
+    }
 }
 
 #[derive(Default)]
@@ -199,7 +209,10 @@ impl Library {
     }
 
     fn with_entry<T>(&self, chat: Id, change: impl FnOnce(&mut Entry) -> T) -> Option<T> {
-        self.state.borrow_mut().chats.get_mut(&chat).map(change)
+        match self.state.borrow_mut().touch(chat) {
+            btree_map::Entry::Occupied(entry) => Some(change(entry.into_mut())),
+            btree_map::Entry::Vacant(_) => None,
+        }
     }
 
     fn header_changed(&self, chat: Id) {

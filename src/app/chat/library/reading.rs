@@ -190,7 +190,7 @@ impl Library {
             Err(_) => return,
         };
         let mut state = self.state.borrow_mut();
-        let entry = state.chats.entry(chat).or_default();
+        let entry = state.touch(chat).or_default();
         match &entry.stored {
             Some(base) if *base == stored => return,
             Some(base) => entry.header.merge(base, &stored),

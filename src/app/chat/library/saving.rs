@@ -8,7 +8,7 @@ use xxhash_rust::xxh64::xxh64;
 use super::key::{self, Key};
 use super::pages::{Page, PageWrite};
 use super::shelves::Place;
-use super::{Entry, FEW_CHATS, Library};
+use super::{Entry, FEW_CHATS, Library, State};
 use crate::app::chat::{Draft, Header};
 use crate::app::storage::record::{Record, Unreadable};
 use crate::app::storage::shelf::{StorageError, Write};
@@ -128,9 +128,9 @@ impl Library {
     }
 
     fn unsaved_chats(&self) -> Vec<Id> {
-        let state = self.state.borrow();
-        let unsaved = state.chats.iter().filter(|(_, entry)| entry.is_unsaved());
-        unsaved.map(|(chat, _)| *chat).collect()
+        let State { chats, touched, .. } = &mut *self.state.borrow_mut();
+        touched.retain(|chat| chats.get(chat).is_some_and(Entry::is_unsaved));
+        touched.iter().copied().collect()
     }
 
     fn unsaved_drafts(&self) -> Vec<(Option<Id>, Draft)> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::chat::reply::WITHHELD_IMAGE;
+use super::chat::reply::{History, WITHHELD_IMAGE};
 use super::chat::{Header, Tree};
 use super::storage::Id;
 use super::storage::record::Record;
@@ -15,9 +15,16 @@ impl Record for EntryText {
     const VERSION: u32 = 1;
 }
 
-/// The branch that ends at `last`.
-pub(crate) fn branch(header: &Header, tree: &Tree, last: Option<Id>) -> ChatBranch {
-    let path = last.map(|id| tree.path(id)).unwrap_or_default();
+/// The branch of `history`, and of the `reply` that a run is to write after it.
+pub(crate) fn branch(
+    header: &Header,
+    tree: &Tree,
+    history: &History,
+    reply: Option<Id>,
+) -> ChatBranch {
+    let mut message_ids = Vec::from_iter(history.path().iter().map(|id| id.number()));
+    message_ids.extend(reply.map(Id::number));
+    let last = reply.or(history.path().last().copied());
     let names = [
         &*header.speakers.user,
         &header.speakers.assistant,
@@ -35,7 +42,8 @@ pub(crate) fn branch(header: &Header, tree: &Tree, last: Option<Id>) -> ChatBran
     }
     ChatBranch {
         id: header.id.to_string(),
-        message_ids: Vec::from_iter(path.iter().map(|it| it.id.number())),
+        message_ids,
+        ready: history.ready(header),
         labels: [labels, vec![WITHHELD_IMAGE.to_owned()]].concat(),
         elsewhere,
     }

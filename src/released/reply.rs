@@ -22,12 +22,8 @@ impl Progress {
 
     /// The reply gets a notice unless some model is sent this image.
     pub fn watch_image(&mut self, image: Option<Image>) {
-        let question = image.map(|image| Visible {
-            image_count: 1,
-            images: vec![image.url],
-            ..Visible::default()
-        });
-        self.reply.watch(Vec::from_iter(question));
+        let question = image.map(|image| Visible::of_image(image.url));
+        self.reply.watch(question.unwrap_or_default());
     }
 
     /// Once the reply has ended, events no longer change it.

@@ -63,10 +63,11 @@ async function measure({ context, url, ready }) {
 const short = Array.from({ length: values.chats - 1 }, (_, n) => chatOf(`Chat ${n}`, 6));
 const none = await profileWith([]);
 const many = await profileWith([...short, chatOf('The long one', +values.messages)]);
+const [NONE, EMPTY, LONG] = ['no chats', `${values.chats} chats, in an empty one`, `${values.chats} chats, in the long one`];
 const cases = {
-  'no chats': { ...none, ready: '.greeting' },
-  [`${values.chats} chats, in an empty one`]: { ...many, url: none.url, ready: 'body:has(.greeting) .chat-row' },
-  [`${values.chats} chats, in the long one`]: { ...many, ready: '.log article' },
+  [NONE]: { ...none, ready: '.greeting' },
+  [EMPTY]: { ...many, url: none.url, ready: 'body:has(.greeting) .chat-row' },
+  [LONG]: { ...many, ready: '.log article' },
 };
 const runs = {};
 for (let run = 0; run < +values.runs; run++) {
@@ -75,8 +76,11 @@ for (let run = 0; run < +values.runs; run++) {
 await browser.close();
 
 const median = (name, key) => runs[name].map((run) => run[key]).sort((a, b) => a - b)[runs[name].length >> 1];
-const cell = (name, key) => `${Math.round(median(name, key))} ms, ${(median(name, key) / median('no chats', key)).toFixed(2)}x`;
-const row = (name) => Object.fromEntries(Object.keys(runs[name][0]).map((key) => [key, cell(name, key)]));
-console.table(Object.fromEntries(Object.keys(cases).map((name) => [name, row(name)])));
+const cell = (name, base, key) => `${Math.round(median(name, key))} ms, ${(median(name, key) / median(base, key)).toFixed(2)}x`;
+const row = (name, base) => Object.fromEntries(Object.keys(runs[name][0]).map((key) => [key, cell(name, base, key)]));
+console.table({
+  ...Object.fromEntries(Object.keys(cases).map((name) => [name, row(name, NONE)])),
+  'the long one against the empty one': row(LONG, EMPTY),
+});
 console.log(`The target for each ratio is at most ${TARGET}.`);
 process.exit(0);

@@ -4,6 +4,7 @@
 //! the same tree, in whatever order they learned of them.
 
 use std::iter::successors;
+use std::sync::Arc;
 
 use super::{Message, Status};
 use crate::app::storage::Id;
@@ -16,6 +17,17 @@ pub struct Tree {
     links: Vec<Links>,
     /// The versions of the first message.
     roots: Vec<Id>,
+    past: Past,
+}
+
+/// Stands for a tree's links, and for its messages that have a child. It stays the same while a chat only grows.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Past(Arc<()>);
+
+impl PartialEq for Past {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,20 +66,34 @@ impl Tree {
 
     /// The messages from the start of the chat to `id`.
     pub fn path(&self, id: Id) -> Vec<&Message> {
-        let upwards = self.upwards(self.live_index(id));
-        let mut path: Vec<_> = upwards.map(|index| &self.messages[index]).collect();
+        let mut path = Vec::from_iter(self.back_from(Some(id)));
         path.reverse();
         path
     }
 
+    /// The path to `last`, from its end.
+    pub(super) fn back_from(&self, last: Option<Id>) -> impl Iterator<Item = &Message> {
+        let upwards = self.upwards(last.and_then(|id| self.live_index(id)));
+        upwards.map(|index| &self.messages[index])
+    }
+
     /// The messages that are not on the path to `last`.
     pub(crate) fn off_path(&self, last: Option<Id>) -> Vec<&Message> {
-        let mut messages = Vec::from_iter(self.messages.iter().map(Some));
+        let mut is_on_path = vec![false; self.messages.len()];
         for index in self.upwards(last.and_then(|id| self.live_index(id))) {
-            messages[index] = None;
+            is_on_path[index] = true;
         }
-        let others = messages.into_iter().flatten();
-        others.filter(|message| !message.deleted).collect()
+        let mut others = Vec::new();
+        for (message, is_on_path) in self.messages.iter().zip(is_on_path) {
+            if !is_on_path && !message.deleted {
+                others.push(message);
+            }
+        }
+        others
+    }
+
+    pub(super) fn past(&self) -> &Past {
+        &self.past
     }
 
     /// The path to `selected`, continued through the last shown version of each later message, or else the newest.
@@ -135,6 +161,9 @@ impl Tree {
         let message = &mut self.messages[index];
         change(message);
         message.revision = message.revision.saturating_add(1);
+        if !self.links[index].children.is_empty() {
+            self.past = Past::default();
+        }
         true
     }
 
@@ -167,6 +196,7 @@ impl Tree {
                 Ok(index) if copy.supersedes(&self.messages[index]) => {
                     reshaped |= self.messages[index].deleted != copy.deleted;
                     self.messages[index] = copy;
+                    self.past = Past::default();
                 }
                 Ok(_) => continue,
                 Err(index) => {
@@ -268,6 +298,7 @@ impl Tree {
         let start = self.messages.len();
         self.links = vec![Links::default(); start];
         self.roots.clear();
+        self.past = Past::default();
         let followers = self.followers();
         // A line is a run of messages with no fork, and starts below the last live message above it.
         let mut lines = vec![(start, None)];

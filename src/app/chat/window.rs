@@ -5,9 +5,10 @@ use super::Tree;
 use crate::app::markdown::MOST_BYTES;
 use crate::app::storage::Id;
 
-/// The cost of drawing is counted in bytes of text, and each message costs this much besides.
-const MESSAGE_COST: usize = 150;
-const FIRST_BUDGET: usize = 24_000;
+/// The cost of drawing is counted in bytes of text, and each message costs this much besides:
+/// its buttons and margins are about as tall as that much prose.
+const MESSAGE_COST: usize = 300;
+const FIRST_BUDGET: usize = 30_000;
 const FURTHER_BUDGET: usize = 6_000;
 /// Past either limit, the window drops the messages at its far end.
 const LARGEST_BUDGET: usize = 4 * MOST_BYTES;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::app::chat::reply::History;
 use crate::app::chat::{Header, Message, Tree};
 use crate::app::documents::DocumentFolder;
 use crate::app::setup::WorkflowChoice;
@@ -94,19 +95,20 @@ impl ToolsOn {
         self.0.extend(is_on.then(|| offer.clone()));
     }
 
-    /// For the run that writes `reply`. Of files with one name, the newest counts.
+    /// For the run that writes `reply` after `history`. Of files with one name, the newest counts.
     pub fn for_reply(
         &self,
         files: &Files,
         header: &Header,
         tree: &Tree,
+        history: &History,
         reply: &Message,
     ) -> ChatTools {
         let on = self
             .among(files)
             .filter(|_| Self::apply_to(&header.workflow));
-        let branch = tree.path(reply.id);
-        let attached = branch.into_iter().flat_map(|message| &message.files);
+        let earlier = history.with_attachments(tree).map(|(_, message)| message);
+        let attached = earlier.chain([reply]).flat_map(|message| &message.files);
         ChatTools {
             sources: on.map(Offer::source).collect(),
             attachments: attached

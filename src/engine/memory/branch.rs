@@ -5,6 +5,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ pub(crate) struct ChatBranch {
     pub id: String,
     /// The ids of the branch's messages. The last is the reply that a run writes.
     pub message_ids: Vec<u64>,
+    /// The messages of the turn that are known to need no preparing, so that a long chat is not searched in each turn.
+    pub ready: Range<usize>,
     /// What the page may put at the start of a message, such as `Ana:`. Memory ignores it.
     pub labels: Vec<String>,
     /// The messages of the other branches, for memories of format 1, which name no source.

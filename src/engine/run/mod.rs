@@ -31,6 +31,7 @@ use std::task::{Context, Poll};
 use futures::future::{Fuse, FusedFuture, LocalBoxFuture};
 use futures::{FutureExt, Stream};
 
+pub(crate) use prepare::needs_preparing;
 pub(crate) use runtime::Runtime;
 pub use state::{Snapshot, State};
 pub use turn::{RecordedCall, Replay, Turn};

@@ -1,5 +1,8 @@
 //! What happens to a request's messages before any node sees them.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use memchr::memmem::Finder;
 
 use crate::engine::config::User;
@@ -9,32 +12,54 @@ use crate::engine::text;
 const OPEN: &str = "[DiscussionId]";
 const CLOSE: &str = "[/DiscussionId]";
 
+/// Whether [`prepare`] may do more to it than label it.
+pub(crate) fn needs_preparing(message: &Message) -> bool {
+    opens_tag(message) || is_blank(message)
+}
+
 /// Labels the messages if `labelled` and the user asks for it, removes discussion tags, and drops
-/// blank messages. Returns the id in the first tag.
-pub fn prepare(messages: &mut Vec<Message>, user: &User, labelled: bool) -> Option<String> {
+/// blank messages. Those in `ready` are only labelled. Returns the id in the first tag.
+pub fn prepare(
+    messages: &mut Vec<Message>,
+    ready: Range<usize>,
+    user: &User,
+    labelled: bool,
+) -> Option<String> {
     if labelled && user.label_messages {
         add_labels(messages, user.add_assistant_cue);
     }
-    let finder = Finder::new(OPEN);
-    let mut first_id = None;
-    for message in messages.iter_mut() {
-        if finder.find(message.content.as_bytes()).is_some() {
+    let (mut first_id, mut has_blank) = (None, false);
+    for index in outside(ready, messages.len()) {
+        let message = &mut messages[index];
+        if opens_tag(message) {
             message.content = remove_tags(&message.content, &mut first_id).into();
         }
+        has_blank |= is_blank(message);
     }
-    messages.retain(|message| !is_blank(message));
+    if has_blank {
+        messages.retain(|message| !is_blank(message));
+    }
     first_id.filter(|id| is_usable(id))
 }
 
 /// The id that [`prepare`] would return.
-pub fn tagged_id(messages: &[Message]) -> Option<String> {
-    let (finder, mut first_id) = (Finder::new(OPEN), None);
-    for message in messages {
-        if finder.find(message.content.as_bytes()).is_some() {
-            remove_tags(&message.content, &mut first_id);
+pub fn tagged_id(messages: &[Message], ready: Range<usize>) -> Option<String> {
+    let mut first_id = None;
+    for index in outside(ready, messages.len()) {
+        if opens_tag(&messages[index]) {
+            remove_tags(&messages[index].content, &mut first_id);
         }
     }
     first_id.filter(|id| is_usable(id))
+}
+
+fn outside(range: Range<usize>, length: usize) -> impl Iterator<Item = usize> {
+    (0..range.start.min(length)).chain(range.end..length)
+}
+
+fn opens_tag(message: &Message) -> bool {
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(OPEN));
+    FINDER.find(message.content.as_bytes()).is_some()
 }
 
 fn is_usable(id: &str) -> bool {

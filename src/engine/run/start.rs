@@ -39,7 +39,7 @@ async fn try_turn(
         now: turn.now.unwrap_or_else(|| runtime.host.now()),
         host: runtime.host.clone(),
     };
-    let id = turn.prepare(&profile);
+    let id = turn.prepare(&profile, chat.as_deref());
     let mut messages = turn.messages;
     if let Some(id) = &id {
         let discussion = runtime.state.discussion(id);

@@ -11,7 +11,7 @@ use crate::engine::config::Profile;
 use crate::engine::conversation::Message;
 use crate::engine::event::{Fingerprint, NodePath};
 use crate::engine::llm::{Reply, Tools};
-use crate::engine::memory::Rebuild;
+use crate::engine::memory::{ChatBranch, Rebuild};
 
 /// One request to the engine.
 #[derive(Clone, Debug, Default)]
@@ -46,14 +46,24 @@ pub struct Turn {
 
 impl Turn {
     /// Makes the messages what nodes see, and returns the discussion id.
-    pub(crate) fn prepare(&mut self, profile: &Profile) -> Option<String> {
-        let tagged = prepare(&mut self.messages, &profile.user, !self.unlabelled);
+    pub(crate) fn prepare(
+        &mut self,
+        profile: &Profile,
+        chat: Option<&ChatBranch>,
+    ) -> Option<String> {
+        let ready = chat.map_or(0..0, |chat| chat.ready.clone());
+        let tagged = prepare(&mut self.messages, ready, &profile.user, !self.unlabelled);
         self.tagged_or_own_id(tagged)
     }
 
     /// The discussion that it belongs to. A tag in one of its messages wins over its own id.
     pub fn discussion(&self) -> Option<String> {
-        self.tagged_or_own_id(tagged_id(&self.messages))
+        self.tagged_or_own_id(tagged_id(&self.messages, 0..0))
+    }
+
+    /// The same, found sooner in a long chat.
+    pub(crate) fn discussion_in(&self, chat: &ChatBranch) -> Option<String> {
+        self.tagged_or_own_id(tagged_id(&self.messages, chat.ready.clone()))
     }
 
     fn tagged_or_own_id(&self, tagged: Option<String>) -> Option<String> {

@@ -13,8 +13,9 @@ use leptos::task::spawn_local;
 use super::recording::Recording;
 use super::replies::{ReplyHandle, Starter};
 use super::{Replies, memory};
-use crate::app::chat::reply::{self, LargeFiles, ReplyProgress, Visible};
+use crate::app::chat::reply::{History, LargeFiles, ReplyProgress, Visible};
 use crate::app::chat::{Header, Message, Status, Tree};
+use crate::app::memory::branch;
 use crate::app::setup::{Choice, WorkflowChoice, renewal};
 use crate::app::steps::Plan;
 use crate::app::storage::Id;
@@ -25,7 +26,7 @@ use crate::engine::log::Pause;
 use crate::engine::parts::NotLoaded;
 use crate::engine::run::Turn;
 use crate::engine::{self, Engine};
-use crate::ui::library::{extras, images};
+use crate::ui::library::{Chats, extras, images};
 use crate::ui::parts::part;
 use crate::ui::secrets;
 use crate::ui::setup::{Setup, follow_context, tools};
@@ -41,6 +42,26 @@ type FileSearch =
     for<'a> fn(&'a LargeFiles, &'a Engine, &'a mut Turn) -> LocalBoxFuture<'a, String>;
 
 part!(search, file_search: FileSearch = |files, engine, turn| files.search(engine, turn).boxed_local());
+
+thread_local! {
+    /// Of this tab's latest turn, whose chat is likely to have the next one too.
+    static HISTORY: RefCell<History> = RefCell::default();
+}
+
+/// `read` gets what comes before `reply`. `None` if the chat is gone.
+fn with_history<T>(
+    chats: Chats,
+    header: &Header,
+    reply: Id,
+    read: impl FnOnce(&Tree, &History) -> T,
+) -> Option<T> {
+    chats.with_tree(header.id, |tree| {
+        HISTORY.with_borrow_mut(|history| {
+            history.follow(header, tree, tree.parent(reply));
+            read(tree, history)
+        })
+    })
+}
 
 /// Loads all that a reply by `workflow` needs, so that no download can fail once its request is sent.
 pub(in crate::ui) fn load(
@@ -62,11 +83,11 @@ pub(in crate::ui) fn load(
 /// Runs the chat's workflow to fill the stored message `reply`, or to continue its text.
 fn start(replies: Replies, header: &Header, reply: Message) -> Option<()> {
     extras::use_model_of(header.id);
-    let turn = replies.chats.with_tree(header.id, |tree| {
+    let turn = with_history(replies.chats, header, reply.id, |_, history| {
         if reply.text.is_empty() {
-            reply::turn(header, tree, tree.parent(reply.id))
+            history.turn(header)
         } else {
-            reply::continuation(header, tree, &reply)
+            history.continuation(header, &reply)
         }
     })?;
     if turn.continue_from.is_some() {
@@ -78,21 +99,23 @@ fn start(replies: Replies, header: &Header, reply: Message) -> Option<()> {
 
 pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Plan) -> Option<()> {
     let (chats, chat, id) = (replies.chats, header.id, reply.id);
-    let large_files = chats.with_tree(chat, |tree| {
-        LargeFiles::of(header, tree, tree.parent(id), &plan.engine)
-    })?;
     let Plan {
         engine,
         mut turn,
         trace,
     } = plan;
-    let (tools_on, files) = (untrack(tools::tools_on), engine.files());
-    let chat_tools =
-        chats.with_tree(chat, |tree| tools_on.for_reply(files, header, tree, &reply))?;
+    let tools_on = untrack(tools::tools_on);
+    let (large_files, chat_tools, image_places, mut visible, branch) =
+        with_history(chats, header, id, |tree, history| {
+            (
+                LargeFiles::of(header, tree, history, &engine),
+                tools_on.for_reply(engine.files(), header, tree, history, &reply),
+                history.image_places(header, tree),
+                Visible::of(history, tree),
+                Rc::new(branch(header, tree, history, Some(id))),
+            )
+        })?;
     let engine = engine.with_chat_tools(chat_tools);
-    let places = |tree: &Tree| reply::image_places(header, tree, tree.parent(id));
-    let image_places = chats.with_tree(chat, places)?;
-    let mut visible = chats.with_tree(chat, |tree| Visible::list(tree, tree.parent(id)))?;
     chats.update(chat, id, |reply| {
         reply.workflow = Choice::new(trace.workflow.clone()).label;
         reply.trouble = None;
@@ -120,7 +143,7 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
     spawn_local(async move {
         let watched = live.clone();
         let _watch = chats.on_deletion(chat, Box::new(move || watched.cancel()));
-        let branch = memory::begin_reply(chats, chat, id, &turn).await;
+        memory::begin_reply(chats, chat, turn.discussion_in(&branch)).await;
         images::put_into(&mut turn, chat, image_places).await;
         if let Some(files) = large_files {
             let note = match file_search().await {
@@ -129,11 +152,11 @@ pub(super) fn launch(replies: Replies, header: &Header, reply: Message, plan: Pl
             };
             live.progress.borrow_mut().note_turn(note);
         }
-        Visible::fill(&mut visible, &turn);
+        visible.fill(&turn);
         live.progress.borrow_mut().watch(visible);
         live.recording.follow_branch(&turn).await;
         let _until_the_end = site::delay_updates();
-        let mut run = Abortable::new(engine.start_in_chat(turn, branch), registration);
+        let mut run = Abortable::new(engine.start_in_chat(turn, Some(branch)), registration);
         let mut has_waited = false;
         while let Some(event) = run.next().await {
             let is_failure = matches!(event.kind, RunEventKind::NodeFailed { .. });

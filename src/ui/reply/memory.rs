@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use crate::app::chat::{Header, Tree, reply};
+use crate::app::chat::reply::History;
+use crate::app::chat::{Header, Tree};
 use crate::app::memory;
 use crate::app::storage::Id;
 use crate::browser::storage::StorageError;
@@ -23,9 +24,13 @@ pub struct ShownBranch {
 impl ShownBranch {
     pub async fn of(chats: Chats, header: &Header) -> Self {
         let of = |tree: &Tree, last| {
-            let chat = Rc::new(memory::branch(header, tree, last));
-            let places = reply::image_places(header, tree, last);
-            (chat, reply::turn(header, tree, last), places)
+            let history = History::of(header, tree, last);
+            let chat = Rc::new(memory::branch(header, tree, &history, None));
+            (
+                chat,
+                history.turn(header),
+                history.image_places(header, tree),
+            )
         };
         chats.open(header.id).await;
         let stored = untrack(|| {
@@ -39,15 +44,12 @@ impl ShownBranch {
     }
 }
 
-/// Prepares the memory for the run that is to write `reply`, and returns that reply's branch.
-pub async fn begin_reply(chats: Chats, chat: Id, reply: Id, turn: &Turn) -> Option<Rc<ChatBranch>> {
-    let header = untrack(|| chats.header(chat))?;
-    let branch = |tree: &Tree| Rc::new(memory::branch(&header, tree, Some(reply)));
-    let branch = untrack(|| chats.with_tree(chat, branch));
-    let discussion = turn.discussion();
-    settle_tag(chats, &header, discussion.as_deref()).await;
-    note_discussion(chats, chat, discussion);
-    branch
+/// Prepares the memory for a run in this discussion.
+pub async fn begin_reply(chats: Chats, chat: Id, discussion: Option<String>) {
+    if let Some(header) = untrack(|| chats.header(chat)) {
+        settle_tag(chats, &header, discussion.as_deref()).await;
+        note_discussion(chats, chat, discussion);
+    }
 }
 
 /// Ties the discussion of a turn to its chat, so that its memory lasts as long as the chat.

@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::history::Visible;
 use super::matching::{Matcher, Presence};
+use super::visible::Visible;
 use crate::app::chat::image::is_in_body;
 use crate::app::chat::message::SentHistory;
 use crate::app::storage::Id;
@@ -32,8 +32,7 @@ type CallId = (NodePath, usize);
 
 pub(super) struct Audit {
     system_prompt: String,
-    /// Oldest first.
-    messages: Vec<Visible>,
+    messages: Visible,
     /// Of each call's last attempt. They are made as requests come, since a log has only excerpts.
     readings: Vec<(CallId, Reading)>,
 }
@@ -59,12 +58,12 @@ impl Audit {
     pub fn new(system_prompt: &str) -> Self {
         Self {
             system_prompt: system_prompt.to_owned(),
-            messages: Vec::new(),
+            messages: Visible::default(),
             readings: Vec::new(),
         }
     }
 
-    pub fn watch(&mut self, messages: Vec<Visible>) {
+    pub fn watch(&mut self, messages: Visible) {
         self.messages = messages;
     }
 
@@ -77,8 +76,12 @@ impl Audit {
     /// `None` if all of it was sent.
     pub fn sent_history(&self, log: &RunLog, reply: Id) -> Option<SentHistory> {
         let reach = self.deciding(log)?.reach();
-        let left_out = self.messages.len().saturating_sub(reach);
-        let start = self.messages.get(left_out).map_or(reply, |first| first.id);
+        let left_out = self.messages.ids.len().saturating_sub(reach);
+        let start = self
+            .messages
+            .ids
+            .get(left_out)
+            .map_or(reply, |first| *first);
         (left_out > 0).then_some(SentHistory { start, left_out })
     }
 
@@ -86,7 +89,7 @@ impl Audit {
     pub fn notes(&self, log: &RunLog) -> Vec<String> {
         let mut notes = Vec::from_iter(self.system_prompt_note(log).map(str::to_owned));
         if let Some(reading) = self.deciding(log) {
-            let ignores_question = reading.reach() == 0 && !self.messages.is_empty();
+            let ignores_question = reading.reach() == 0 && !self.messages.ids.is_empty();
             notes.extend(ignores_question.then(|| QUESTION_IGNORED.to_owned()));
             notes.extend(reading.cut.then(|| MESSAGE_CUT.to_owned()));
             notes.extend(reading.overflows.then(|| OVERFLOW.to_owned()));
@@ -101,8 +104,8 @@ impl Audit {
         let (text, images) = contents(&request.sent);
         let mut matcher = Matcher::new(self.messages_in(&text, request));
         let (mut whole, mut cut) = (0, false);
-        for message in self.messages.iter().rev() {
-            let presence = matcher.find_previous(&message.content);
+        for message in self.messages.texts.iter().rev() {
+            let presence = matcher.find_previous(message);
             if presence != Presence::Whole {
                 cut = presence == Presence::Part;
                 break;
@@ -130,7 +133,7 @@ impl Audit {
         let parts = text.split_once(request.system_prompt.text.trim());
         let rest = parts.map_or(text, |(_, rest)| rest);
         let has_question = |history: &&str| {
-            let question = self.messages.last().map_or("", |it| &it.content);
+            let question = self.messages.texts.last().map_or("", |text| text);
             Matcher::new(history).find_previous(question) == Presence::Whole
         };
         let appended = request.prompt_as_appended();
@@ -163,8 +166,9 @@ impl Audit {
     }
 
     fn files_note(&self, reading: &Reading) -> Option<String> {
-        let unsent = self.messages.iter().rev().skip(reading.whole);
-        let mut files = unsent
+        let Visible { ids, attached, .. } = &self.messages;
+        let mut files = (attached.iter().rev())
+            .filter(|message| message.at + reading.whole < ids.len())
             .flat_map(|message| &message.files)
             .map(String::as_str);
         let named: Vec<_> = files.by_ref().take(MOST_FILES_NAMED).collect();
@@ -182,7 +186,11 @@ impl Audit {
     }
 
     fn withheld_images_note(&self) -> Option<String> {
-        let withheld = self.messages.iter().filter(|it| it.images_withheld);
+        let withheld = self
+            .messages
+            .attached
+            .iter()
+            .filter(|it| it.images_withheld);
         let count = withheld.map(|message| message.image_count).sum();
         (count > 0).then(|| format!("{} left out, as you chose.", images_were(count)))
     }
@@ -197,11 +205,13 @@ impl Audit {
         let is_unknown = are_described || has_skipped_nodes(log);
         let is_sent = |url| is_unknown || self.all().any(|reading| reading.images.contains(url));
         let (mut lost, mut unsent) = (0, 0);
-        for message in self.messages.iter().filter(|it| !it.images_withheld) {
+        let Visible { ids, attached, .. } = &self.messages;
+        for message in attached.iter().filter(|it| !it.images_withheld) {
             lost += message.image_count.saturating_sub(message.images.len());
             unsent += message.images.iter().filter(|url| !is_sent(*url)).count();
         }
-        let asked_about = self.messages.last().and_then(|it| it.images.last());
+        let question = attached.last().filter(|it| it.at + 1 == ids.len());
+        let asked_about = question.and_then(|it| it.images.last());
         match (unsent, lost) {
             (0, 0) => None,
             _ if asked_about.is_some_and(|url| !is_sent(url)) => Some(IMAGES_IGNORED.to_owned()),

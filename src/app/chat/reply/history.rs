@@ -1,13 +1,14 @@
 //! What the engine is told of a chat. Reasoning is never part of it.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::ops::Range;
 
+use crate::app::chat::tree::Past;
 use crate::app::chat::{Header, Message, Speakers, Tree};
 use crate::app::markdown::image;
 use crate::app::storage::Id;
 use crate::engine::conversation::{self, Role};
-use crate::engine::run::Turn;
+use crate::engine::run::{Turn, needs_preparing};
 use crate::engine::text;
 
 /// Stands for a message that has nothing but images which are left out.
@@ -17,58 +18,153 @@ const NO_ANSWER: &str = "[The reply ended here.]";
 /// Stands for the data of an image in a reply, which would crowd out the history.
 const DRAWN_IMAGE: &str = "image-shown-to-the-user";
 
-/// A message as the user sees it, to be looked for in a run's requests.
+/// A branch as the engine takes it. Kept from turn to turn, it converts only the messages that are new.
 #[derive(Default)]
-pub(crate) struct Visible {
-    pub id: Id,
-    /// The names of its files.
-    pub files: Vec<String>,
-    pub image_count: usize,
-    pub images_withheld: bool,
-    /// As the turn has them.
-    pub content: Arc<str>,
-    pub images: Vec<Arc<str>>,
+pub(crate) struct History {
+    /// What the rest was made from.
+    past: Past,
+    speakers: Speakers,
+    /// The branch, with its blank messages.
+    path: Vec<Id>,
+    /// Those that are not blank.
+    said: Vec<Id>,
+    /// For each of `said`.
+    messages: Vec<conversation::Message>,
+    /// The indices in `said` of those with files or images.
+    with_attachments: Vec<usize>,
+    /// How many of the oldest the engine takes as they are.
+    ready: usize,
 }
 
-impl Visible {
-    /// The messages of the turn that answers the branch which ends at `last`.
-    pub fn list(tree: &Tree, last: Option<Id>) -> Vec<Self> {
-        let no_content = Arc::<str>::default();
-        let visible = said(tree, last).map(|message| Self {
-            id: message.id,
-            files: message.files.iter().map(|it| it.name.clone()).collect(),
-            image_count: message.images.len(),
-            images_withheld: message.images_withheld,
-            content: no_content.clone(),
-            images: Vec::new(),
-        });
-        visible.collect()
+impl History {
+    /// Of the branch that ends at `last`.
+    pub fn of(header: &Header, tree: &Tree, last: Option<Id>) -> Self {
+        let mut history = Self::default();
+        history.follow(header, tree, last);
+        history
     }
 
-    /// Shares the turn's texts and images, so that a long chat is not copied again.
-    pub fn fill(all: &mut [Self], turn: &Turn) {
-        let said = conversation::skip_leading_system(&turn.messages);
-        for (visible, message) in all.iter_mut().zip(said) {
-            visible.content = message.content.clone();
-            visible.images.clone_from(&message.images);
+    /// Becomes what [`Self::of`] gives.
+    pub fn follow(&mut self, header: &Header, tree: &Tree, last: Option<Id>) {
+        // The last message can change while the tree's past stays the same.
+        self.pop();
+        let is_valid = self.past == *tree.past() && self.speakers == header.speakers;
+        let known = self.path.last().copied().filter(|_| is_valid);
+        let new = Vec::from_iter(tree.back_from(last).take_while(|it| Some(it.id) != known));
+        let before_new = new.last().map_or(last, |oldest| tree.parent(oldest.id));
+        if known.is_none() || before_new != known {
+            *self = Self {
+                past: tree.past().clone(),
+                speakers: header.speakers.clone(),
+                ..Self::default()
+            };
         }
+        self.messages.reserve(new.len());
+        new.into_iter().rev().for_each(|message| self.push(message));
+    }
+
+    /// The turn that answers it.
+    pub fn turn(&self, header: &Header) -> Turn {
+        let cue = cue(&header.speakers, &Role::Assistant);
+        let cue = cue.map(|cue| conversation::Message::new(Role::Assistant, cue));
+        self.turn_ending_in(header, cue)
+    }
+
+    /// The turn that goes on from where `reply`, which follows it, broke off.
+    pub fn continuation(&self, header: &Header, reply: &Message) -> Turn {
+        Turn {
+            continue_from: Some(content(reply, &header.speakers).into_owned()),
+            ..self.turn_ending_in(header, None)
+        }
+    }
+
+    /// See [`image_places`].
+    pub fn image_places(&self, header: &Header, tree: &Tree) -> Vec<(usize, Id)> {
+        let (first, attached) = (first_place(header), self.with_attachments(tree));
+        attached
+            .filter(|(_, message)| !message.images_withheld)
+            .flat_map(|(at, message)| message.images.iter().map(move |id| (first + at, *id)))
+            .collect()
+    }
+
+    pub fn path(&self) -> &[Id] {
+        &self.path
+    }
+
+    pub fn said(&self) -> &[Id] {
+        &self.said
+    }
+
+    /// The messages with files or images, each with its index in [`Self::said`].
+    pub fn with_attachments<'a>(
+        &'a self,
+        tree: &'a Tree,
+    ) -> impl Iterator<Item = (usize, &'a Message)> {
+        let indices = self.with_attachments.iter();
+        indices.filter_map(|at| Some((*at, tree.get(self.said[*at])?)))
+    }
+
+    /// The messages of its turn that need no preparing.
+    pub fn ready(&self, header: &Header) -> Range<usize> {
+        first_place(header)..first_place(header) + self.ready
+    }
+
+    fn turn_ending_in(&self, header: &Header, cue: Option<conversation::Message>) -> Turn {
+        let system = system_prompt(header);
+        let mut messages = Vec::with_capacity(self.messages.len() + 2);
+        messages.extend(system.map(|text| conversation::Message::new(Role::System, text)));
+        messages.extend_from_slice(&self.messages);
+        messages.extend(cue);
+        Turn {
+            user: header.workflow.user.clone(),
+            target: header.workflow.target.clone(),
+            messages,
+            discussion_id: Some(header.discussion_id.clone()),
+            // Names take the place of `User: ` and `Assistant: `.
+            unlabelled: header.speakers != Speakers::default(),
+            ..Turn::default()
+        }
+    }
+
+    fn push(&mut self, message: &Message) {
+        self.path.push(message.id);
+        if is_blank(message) {
+            return;
+        }
+        let converted = conversation::Message {
+            sent_at: Some(message.sent_at / 1000),
+            tool_calls: message.remembered_calls(),
+            ..conversation::Message::new(message.role.clone(), content(message, &self.speakers))
+        };
+        let at = self.said.len();
+        if self.ready == at && !needs_preparing(&converted) {
+            self.ready += 1;
+        }
+        if !message.files.is_empty() || !message.images.is_empty() {
+            self.with_attachments.push(at);
+        }
+        self.said.push(message.id);
+        self.messages.push(converted);
+    }
+
+    fn pop(&mut self) {
+        let last = self.path.pop();
+        self.said.pop_if(|id| Some(*id) == last);
+        let count = self.said.len();
+        self.messages.truncate(count);
+        self.with_attachments.pop_if(|at| *at == count);
+        self.ready = self.ready.min(count);
     }
 }
 
 /// The turn that answers the branch which ends at `last`.
 pub fn turn(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
-    let mut turn = history(header, tree, last);
-    let cue = cue(&header.speakers, &Role::Assistant);
-    turn.messages
-        .extend(cue.map(|cue| conversation::Message::new(Role::Assistant, cue)));
-    turn
+    History::of(header, tree, last).turn(header)
 }
 
 /// The turn that goes on from where `reply` broke off.
 pub fn continuation(header: &Header, tree: &Tree, reply: &Message) -> Turn {
-    let mut turn = history(header, tree, tree.parent(reply.id));
-    turn.continue_from = Some(content(reply, &header.speakers).into_owned());
-    turn
+    History::of(header, tree, tree.parent(reply.id)).continuation(header, reply)
 }
 
 /// `Name:`, if the speaker in this role has a name.
@@ -84,19 +180,12 @@ pub(super) fn cue(speakers: &Speakers, role: &Role) -> Option<String> {
 /// The images of that branch, each with the index of its message in the turn. They are stored
 /// apart, so a turn is made without them. Those that the user has chosen to leave out are not listed.
 pub fn image_places(header: &Header, tree: &Tree, last: Option<Id>) -> Vec<(usize, Id)> {
-    said_with_places(header, tree, last)
-        .filter(|(message, _)| !message.images_withheld)
-        .flat_map(|(message, at)| message.images.iter().map(move |id| (at, *id)))
-        .collect()
+    History::of(header, tree, last).image_places(header, tree)
 }
 
-/// Each with its index in the turn.
-pub(super) fn said_with_places<'a>(
-    header: &Header,
-    tree: &'a Tree,
-    last: Option<Id>,
-) -> impl Iterator<Item = (&'a Message, usize)> + use<'a> {
-    said(tree, last).zip(usize::from(system_prompt(header).is_some())..)
+/// The index in a turn of the chat's first message.
+pub(super) fn first_place(header: &Header) -> usize {
+    usize::from(system_prompt(header).is_some())
 }
 
 pub(super) fn file_block(name: &str, text: &str) -> String {
@@ -105,30 +194,6 @@ pub(super) fn file_block(name: &str, text: &str) -> String {
 
 fn system_prompt(header: &Header) -> Option<&str> {
     Some(header.system_prompt.as_str()).filter(|text| !text.trim().is_empty())
-}
-
-fn said(tree: &Tree, last: Option<Id>) -> impl Iterator<Item = &Message> {
-    let mut path = last.map(|id| tree.path(id)).unwrap_or_default();
-    path.retain(|message| !is_blank(message));
-    path.into_iter()
-}
-
-fn history(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
-    let system = system_prompt(header).map(|text| conversation::Message::new(Role::System, text));
-    let said = said(tree, last).map(|message| conversation::Message {
-        sent_at: Some(message.sent_at / 1000),
-        tool_calls: message.remembered_calls(),
-        ..conversation::Message::new(message.role.clone(), content(message, &header.speakers))
-    });
-    Turn {
-        user: header.workflow.user.clone(),
-        target: header.workflow.target.clone(),
-        messages: system.into_iter().chain(said).collect(),
-        discussion_id: Some(header.discussion_id.clone()),
-        // Names take the place of `User: ` and `Assistant: `.
-        unlabelled: header.speakers != Speakers::default(),
-        ..Turn::default()
-    }
 }
 
 fn is_blank(message: &Message) -> bool {

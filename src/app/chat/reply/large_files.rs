@@ -1,9 +1,8 @@
 //! Attached files that are too large for the model's context. Each turn sends the passages that match its question.
 
-use super::history::{file_block, said_with_places};
+use super::history::{History, file_block, first_place};
 use crate::app::chat::{Header, TextFile, Tree};
 use crate::app::setup::{Choice, servers};
-use crate::app::storage::Id;
 use crate::app::wording::counted;
 use crate::engine::analysis::Reachable;
 use crate::engine::config::Files;
@@ -30,21 +29,21 @@ pub(crate) struct LargeFiles {
 
 impl LargeFiles {
     /// The files of each message of the branch that its workflow cannot send even alone.
-    pub fn of(header: &Header, tree: &Tree, last: Option<Id>, engine: &Engine) -> Option<Self> {
-        tree.messages().find(|message| !message.files.is_empty())?;
+    pub fn of(header: &Header, tree: &Tree, history: &History, engine: &Engine) -> Option<Self> {
+        (history.with_attachments(tree)).find(|(_, message)| !message.files.is_empty())?;
         let room = room(engine, &Choice::new(header.workflow.clone()))?
             .saturating_sub(estimate(&header.system_prompt));
-        let (mut files, mut question) = (Vec::new(), "");
-        for (message, at) in said_with_places(header, tree, last) {
+        let (first, mut files) = (first_place(header), Vec::new());
+        for (at, message) in history.with_attachments(tree) {
             let texts = message.files.iter().map(|file| &*file.text);
             if texts.chain([&*message.text]).map(estimate).sum::<usize>() > room {
-                files.extend(message.files.iter().map(|file| (at, file.clone())));
-            }
-            if message.role == Role::User {
-                question = &message.text;
+                files.extend(message.files.iter().map(|file| (first + at, file.clone())));
             }
         }
-        let (question, room) = (question.to_owned(), room / 2);
+        let mut latest = history.said().iter().rev().filter_map(|id| tree.get(*id));
+        let question = latest.find(|message| message.role == Role::User);
+        let question = question.map(|it| it.text.clone()).unwrap_or_default();
+        let room = room / 2;
         (!files.is_empty()).then_some(Self {
             files,
             question,

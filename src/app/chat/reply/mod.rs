@@ -7,11 +7,15 @@ mod matching;
 mod progress;
 mod seam;
 mod stats;
+#[cfg(test)]
+mod tests;
+mod visible;
 
-pub(crate) use history::{Visible, WITHHELD_IMAGE};
+pub(crate) use history::{History, WITHHELD_IMAGE};
 pub use history::{continuation, image_places, turn};
 pub(crate) use large_files::LargeFiles;
 pub(crate) use progress::ReplyProgress;
 pub use stats::Stats;
+pub(crate) use visible::Visible;
 
 pub use crate::released::reply::*;

@@ -1,8 +1,9 @@
 //! Turns a run's log into the message that the chat shows and stores.
 
 use super::audit::Audit;
-use super::history::{Visible, cue};
+use super::history::cue;
 use super::seam::Seam;
+use super::visible::Visible;
 use crate::app::chat::message::SentHistory;
 use crate::app::chat::{Header, Message, Source, Status, ToolUse};
 use crate::app::storage::Id;
@@ -69,7 +70,7 @@ impl ReplyProgress {
     }
 
     /// The reply will say what of these messages its run leaves out.
-    pub fn watch(&mut self, messages: Vec<Visible>) {
+    pub fn watch(&mut self, messages: Visible) {
         self.audit.watch(messages);
     }
 

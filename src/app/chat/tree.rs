@@ -20,7 +20,7 @@ pub struct Tree {
     past: Past,
 }
 
-/// Stands for a tree's links, and for its messages that have a child. It stays the same while a chat only grows.
+/// The version of a tree's earlier messages. It is renewed when a link is moved or removed, or a message with a child changes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Past(Arc<()>);
 

@@ -20,7 +20,8 @@ pub(crate) struct ChatBranch {
     pub id: String,
     /// The ids of the branch's messages. The last is the reply that a run writes.
     pub message_ids: Vec<u64>,
-    /// The messages of the turn that are known to need no preparing, so that a long chat is not searched in each turn.
+    /// Indices in the turn's messages, system prompt included, that are known to need no preparing.
+    /// They spare a search of a long chat in each turn.
     pub ready: Range<usize>,
     /// What the page may put at the start of a message, such as `Ana:`. Memory ignores it.
     pub labels: Vec<String>,

@@ -52,6 +52,27 @@ fn change() -> impl Strategy<Value = Change> {
     ]
 }
 
+#[derive(Clone, Debug)]
+struct Turn {
+    is_in_other_chat: bool,
+    /// Since that chat's turn before.
+    changes: Vec<Change>,
+    /// A message other than the last, as on Regenerate.
+    answers: Option<Index>,
+}
+
+fn turn() -> impl Strategy<Value = Turn> {
+    let changes = prop::collection::vec(change(), 0..4);
+    let answers = prop::option::weighted(0.2, any::<Index>());
+    (prop::bool::weighted(0.1), changes, answers).prop_map(
+        |(is_in_other_chat, changes, answers)| Turn {
+            is_in_other_chat,
+            changes,
+            answers,
+        },
+    )
+}
+
 #[derive(Default)]
 struct Chat {
     header: Header,
@@ -123,21 +144,24 @@ proptest! {
 
     #[test]
     fn a_kept_history_equals_a_new_one(
-        between_turns in prop::collection::vec(prop::collection::vec(change(), 0..4), 1..20),
+        turns in prop::collection::vec(turn(), 1..20),
         system_prompt in prop::sample::select(&TEXTS[..]),
     ) {
-        let (mut chat, mut kept) = (Chat::default(), History::default());
-        chat.header.system_prompt = system_prompt.into();
-        for changes in between_turns {
+        let (mut chats, mut kept) = (<[Chat; 2]>::default(), History::default());
+        chats[0].header.system_prompt = system_prompt.into();
+        for Turn { is_in_other_chat, changes, answers } in turns {
+            let chat = &mut chats[usize::from(is_in_other_chat)];
             changes.into_iter().for_each(|change| _ = chat.apply(change));
             let (header, tree) = (&chat.header, &chat.tree);
-            kept.follow(header, tree, chat.last());
+            let last = answers.and_then(|at| Some(chat.pick(at)?.id)).or(chat.last());
+            kept.follow(header, tree, last);
             let seen = |it: &History| {
                 let ids = (it.path().to_vec(), it.said().to_vec());
                 (ids, it.turn(header).messages, it.image_places(header, tree), it.ready(header))
             };
-            prop_assert_eq!(seen(&kept), seen(&History::of(header, tree, chat.last())));
-            prop_assert_eq!(kept.path(), tree.branch(header.selected));
+            prop_assert_eq!(seen(&kept), seen(&History::of(header, tree, last)));
+            let path = last.map(|id| tree.path(id)).unwrap_or_default();
+            prop_assert_eq!(kept.path(), Vec::from_iter(path.iter().map(|it| it.id)));
 
             let turn = kept.turn(header);
             let branch = ChatBranch { ready: kept.ready(header), ..ChatBranch::default() };

@@ -12,14 +12,14 @@ use crate::engine::text;
 const OPEN: &str = "[DiscussionId]";
 const CLOSE: &str = "[/DiscussionId]";
 
-/// Whether [`prepare`] may do more to it than label it.
+/// Whether [`prepare_outside`] may do more to it than label it.
 pub(crate) fn needs_preparing(message: &Message) -> bool {
     opens_tag(message) || is_blank(message)
 }
 
 /// Labels the messages if `labelled` and the user asks for it, removes discussion tags, and drops
 /// blank messages. Those in `ready` are only labelled. Returns the id in the first tag.
-pub fn prepare(
+pub(crate) fn prepare_outside(
     messages: &mut Vec<Message>,
     ready: Range<usize>,
     user: &User,
@@ -42,8 +42,8 @@ pub fn prepare(
     first_id.filter(|id| is_usable(id))
 }
 
-/// The id that [`prepare`] would return.
-pub fn tagged_id(messages: &[Message], ready: Range<usize>) -> Option<String> {
+/// The id that [`prepare_outside`] would return.
+pub(crate) fn tagged_id_outside(messages: &[Message], ready: Range<usize>) -> Option<String> {
     let mut first_id = None;
     for index in outside(ready, messages.len()) {
         if opens_tag(&messages[index]) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use super::prepare::{prepare, tagged_id};
+use super::prepare::{prepare_outside, tagged_id_outside};
 use crate::engine::analysis::Target;
 use crate::engine::config::Profile;
 use crate::engine::conversation::Message;
@@ -52,18 +52,18 @@ impl Turn {
         chat: Option<&ChatBranch>,
     ) -> Option<String> {
         let ready = chat.map_or(0..0, |chat| chat.ready.clone());
-        let tagged = prepare(&mut self.messages, ready, &profile.user, !self.unlabelled);
+        let tagged = prepare_outside(&mut self.messages, ready, &profile.user, !self.unlabelled);
         self.tagged_or_own_id(tagged)
     }
 
     /// The discussion that it belongs to. A tag in one of its messages wins over its own id.
     pub fn discussion(&self) -> Option<String> {
-        self.tagged_or_own_id(tagged_id(&self.messages, 0..0))
+        self.tagged_or_own_id(tagged_id_outside(&self.messages, 0..0))
     }
 
     /// The same, found sooner in a long chat.
     pub(crate) fn discussion_in(&self, chat: &ChatBranch) -> Option<String> {
-        self.tagged_or_own_id(tagged_id(&self.messages, chat.ready.clone()))
+        self.tagged_or_own_id(tagged_id_outside(&self.messages, chat.ready.clone()))
     }
 
     fn tagged_or_own_id(&self, tagged: Option<String>) -> Option<String> {

@@ -1,5 +1,6 @@
 //! The paths that the items of `engine` had in release ca2f4ff.
 
+pub mod conversation;
 mod embed;
 mod event;
 pub mod nodes;
@@ -8,10 +9,6 @@ pub mod run;
 pub mod config {
     pub use crate::engine::nodes::Workflow;
     pub use crate::engine::shape::Shape;
-}
-
-pub mod conversation {
-    pub use crate::engine::run::prepare::{prepare, tagged_id};
 }
 
 pub mod state {

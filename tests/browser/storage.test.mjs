@@ -3,16 +3,11 @@ import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, DIST, eventually, link, messages, send, staticFiles, test, textbox } from './support/index.mjs';
 import { backUp, backupOf, fillLocalStorage, listed, localRecords, openChat, restore, searchBox } from './support/store.mjs';
 import { keysIn, occupy } from './support/tables.mjs';
+import { openTab, savesHaveEnded, setQuota } from './support/tabs.mjs';
 
 const shows = (page, text) => messages(page).getByText(text, { exact: true }).waitFor();
 const alert = (page, text) => page.getByRole('alert').filter({ hasText: text });
 const overwrite = (page, key, text) => page.evaluate(([key, text]) => localStorage.setItem(key, text), [key, text]);
-
-async function openTab(context, url) {
-  const tab = await context.newPage();
-  await tab.goto(url);
-  return tab;
-}
 
 function switchOff(context, names) {
   return context.addInitScript((names) => {
@@ -58,10 +53,8 @@ test('a reload loses no reply that still waits for IndexedDB', async ({ page, mo
   assert.deepEqual(await page.evaluate(() => Object.keys(sessionStorage).filter((key) => key.includes('rescued'))), []);
 });
 
-test('a save that fails is reported, and made once it can be', async ({ page, context, site, mock }) => {
-  const devtools = await context.newCDPSession(page);
-  const setQuota = (quotaSize) => devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site.url).origin, quotaSize });
-  await setQuota(1);
+test('a save that fails is reported, and made once it can be', async ({ page, mock }) => {
+  await setQuota(page, 1);
   await connect(page, mock.url);
   await fillLocalStorage(page);
   mock.replies.push({ chunks: ['word '.repeat(400), '\n\nThe end'] });
@@ -69,7 +62,9 @@ test('a save that fails is reported, and made once it can be', async ({ page, co
   const notice = alert(page, 'Your latest changes are not saved');
   await notice.getByText('is full').waitFor();
   await checkAccessibility(page);
-  await setQuota(1e9);
+  // A save that is still to come would use the new room, and take the button away.
+  await savesHaveEnded(page);
+  await setQuota(page, 1e9);
   await button(notice, 'Save now').click();
   await notice.waitFor({ state: 'detached' });
   const setupNotice = alert(page, 'Changes to your setup are not saved');

@@ -1,4 +1,9 @@
 // Other tabs of one profile, and storage that has no room.
+import assert from 'node:assert/strict';
+import { eventually } from './waiting.mjs';
+
+/** How long the page puts off saving a streaming reply or a draft. */
+const CHECKPOINT_MS = 400;
 
 export async function openTab(context, url) {
   const tab = await context.newPage();
@@ -10,6 +15,16 @@ export async function openTab(context, url) {
 export async function setQuota(page, quotaSize) {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(page.url()).origin, quotaSize });
+}
+
+/** Waits until no save of chats is due or under way, whether or not it succeeds. */
+export async function savesHaveEnded(page) {
+  // A page's timers of one length fire in order, so this one follows any checkpoint.
+  await page.evaluate((ms) => new Promise((resolve) => setTimeout(resolve, ms)), CHECKPOINT_MS);
+  await eventually(async () => {
+    const { held, pending } = await page.evaluate(() => navigator.locks.query());
+    assert.deepEqual([...held, ...pending].filter(({ name }) => name.endsWith(':chats')), []);
+  });
 }
 
 /** Whether the page would ask before it closes. */

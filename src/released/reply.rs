@@ -1,9 +1,27 @@
-//! The chat's reader of released events, with a log of its own.
+//! A chat's turns made in one call, and its reader of released events.
 
-use crate::app::chat::reply::{ReplyProgress, Visible};
-use crate::app::chat::{Header, Image, Message, Status};
+use crate::app::chat::reply::{History, ReplyProgress, Visible};
+use crate::app::chat::{Header, Image, Message, Status, Tree};
+use crate::app::storage::Id;
 use crate::engine::log::RunLog;
+use crate::engine::run::Turn;
 use crate::released::engine::run::Event;
+
+/// The turn that answers the branch which ends at `last`.
+pub fn turn(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
+    History::of(header, tree, last).turn(header)
+}
+
+/// The turn that goes on from where `reply` broke off.
+pub fn continuation(header: &Header, tree: &Tree, reply: &Message) -> Turn {
+    History::of(header, tree, tree.parent(reply.id)).continuation(header, reply)
+}
+
+/// The images of the branch which ends at `last`, each with the index of its message in the turn.
+/// Those that the user has chosen to leave out are not listed.
+pub fn image_places(header: &Header, tree: &Tree, last: Option<Id>) -> Vec<(usize, Id)> {
+    History::of(header, tree, last).image_places(header, tree)
+}
 
 /// Folds the events of a run into a chat's reply.
 pub struct Progress {

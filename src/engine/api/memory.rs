@@ -88,7 +88,7 @@ impl Engine {
         chat: Option<Rc<ChatBranch>>,
     ) -> Result<Option<(Rc<Discussion>, Branch)>> {
         let mut turn = turn.clone();
-        let id = turn.prepare(&self.profile(turn.user.as_deref())?, None);
+        let id = turn.prepare(&self.profile(turn.user.as_deref())?, chat.as_deref());
         Ok(id.map(|id| {
             let branch = Branch::new(chat, &id, turn.messages.into());
             (self.runtime.state.discussion(&id), branch)

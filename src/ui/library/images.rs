@@ -179,7 +179,7 @@ async fn record(chat: Option<Id>, id: Id) -> Result<Option<String>, StorageError
     records().get(Table::Images, &key(chat, id)).await
 }
 
-/// Puts images where [`crate::app::chat::reply::image_places`] says. Returns the newest question's last one.
+/// Puts images where `History::image_places` says. Returns the newest question's last one.
 pub async fn put_into(turn: &mut Turn, chat: Id, places: Vec<(usize, Id)>) -> Option<Image> {
     let question = turn.messages.iter().rposition(|it| it.role == Role::User);
     let mut asked_about = None;

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::app::chat::{Tree, reply};
+use crate::app::chat::Tree;
+use crate::app::chat::reply::History;
 use crate::app::editor::entry_file;
 use crate::app::setup::json_file::stem;
 use crate::app::storage::Id;
@@ -31,11 +32,9 @@ pub(crate) fn add_test(chats: Chats, chat: Id, id: Id) {
 fn add(chats: Chats, chat: Id, id: Id, ran: Option<String>) -> Option<Result<(), String>> {
     let (header, setup) = (chats.header(chat)?, Setup::get());
     let question = |tree: &Tree| {
-        let last = tree.parent(id);
-        (
-            reply::turn(&header, tree, last),
-            !reply::image_places(&header, tree, last).is_empty(),
-        )
+        let history = History::of(&header, tree, tree.parent(id));
+        let has_images = !history.image_places(&header, tree).is_empty();
+        (history.turn(&header), has_images)
     };
     let (turn, has_images) = chats.with_tree(chat, question)?;
     let files = setup.files();

@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 
 use super::Playground;
 use super::controls::{Action, Select, TextBox, TimeBox};
-use crate::app::chat::reply;
+use crate::app::chat::reply::History;
 use crate::app::playground::Piece;
 use crate::app::storage::Id;
 use crate::engine::conversation::{Message, Role};
@@ -97,10 +97,8 @@ async fn take_chat(playground: Playground, chats: Chats, chat: Id) {
     let turn = untrack(|| {
         let (header, last) = (chats.header(chat)?, chats.branch(chat).pop());
         chats.with_tree(chat, |tree| {
-            (
-                reply::turn(&header, tree, last),
-                reply::image_places(&header, tree, last),
-            )
+            let history = History::of(&header, tree, last);
+            (history.turn(&header), history.image_places(&header, tree))
         })
     });
     if let Some((mut turn, places)) = turn {

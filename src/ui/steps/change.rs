@@ -81,7 +81,7 @@ impl Form {
 
     fn plan(self) -> Result<Plan> {
         let (engine, change) = (Setup::get().engine(), self.change()?);
-        let turn = untrack(|| self.shown.turn()).unwrap_or_default();
+        let (turn, _) = untrack(|| self.shown.question()).unwrap_or_default();
         let trace = self.shown.trace.read_untracked();
         trace.run_on(&engine, turn, &self.step.read_value(), change)
     }

@@ -105,7 +105,7 @@ fn actions(shown: ShownRun, step: Memo<Step>, subject: RwSignal<Option<Subject>>
 }
 
 fn open_in_playground(shown: ShownRun, step: Step) -> Option<()> {
-    let (mut turn, places, trace) = (shown.turn()?, shown.image_places()?, shown.trace.get());
+    let ((mut turn, places), trace) = (shown.question()?, shown.trace.get());
     let has_tools = tools::tools_on()
         .among(&Setup::get().files())
         .next()

@@ -8,7 +8,8 @@ use leptos::task::spawn_local;
 use super::detail::Detail;
 use super::fixes::Fixes;
 use super::unsaved::Unsaved;
-use crate::app::chat::{Header, Message, Tree, reply};
+use crate::app::chat::reply::History;
+use crate::app::chat::{Message, Tree};
 use crate::app::steps::Trace;
 use crate::app::storage::Id;
 use crate::browser::clock;
@@ -76,26 +77,19 @@ pub(super) struct ShownRun {
 }
 
 impl ShownRun {
-    /// The conversation that the reply answers, with the chat's options of that time.
-    pub fn turn(self) -> Option<Turn> {
-        self.of_question(reply::turn)
-    }
-
-    /// Those of [`Self::turn`].
-    pub fn image_places(self) -> Option<Vec<(usize, Id)>> {
-        self.of_question(reply::image_places)
+    /// The conversation that the reply answers, with the chat's options of that time, and the places of its images.
+    pub fn question(self) -> Option<(Turn, Vec<(usize, Id)>)> {
+        let header = self.open.chats.header(self.chat)?;
+        let header = self.trace.read_untracked().with_options(header);
+        self.open.chats.with_tree(self.chat, |tree| {
+            let history = History::of(&header, tree, tree.parent(self.reply));
+            (history.turn(&header), history.image_places(&header, tree))
+        })
     }
 
     pub fn unsaved(self) -> Unsaved {
         let Self { chat, reply, .. } = self;
         Unsaved { chat, reply }
-    }
-
-    fn of_question<T>(self, read: fn(&Header, &Tree, Option<Id>) -> T) -> Option<T> {
-        let header = self.open.chats.header(self.chat)?;
-        let header = self.trace.read_untracked().with_options(header);
-        let read = |tree: &Tree| read(&header, tree, tree.parent(self.reply));
-        self.open.chats.with_tree(self.chat, read)
     }
 }
 

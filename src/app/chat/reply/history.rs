@@ -78,7 +78,8 @@ impl History {
         }
     }
 
-    /// See [`image_places`].
+    /// Its images, each with the index of its message in the turn. They are stored apart, so a turn
+    /// is made without them. Those that the user has chosen to leave out are not listed.
     pub fn image_places(&self, header: &Header, tree: &Tree) -> Vec<(usize, Id)> {
         let (first, attached) = (first_place(header), self.with_attachments(tree));
         attached
@@ -157,16 +158,6 @@ impl History {
     }
 }
 
-/// The turn that answers the branch which ends at `last`.
-pub fn turn(header: &Header, tree: &Tree, last: Option<Id>) -> Turn {
-    History::of(header, tree, last).turn(header)
-}
-
-/// The turn that goes on from where `reply` broke off.
-pub fn continuation(header: &Header, tree: &Tree, reply: &Message) -> Turn {
-    History::of(header, tree, tree.parent(reply.id)).continuation(header, reply)
-}
-
 /// `Name:`, if the speaker in this role has a name.
 pub(super) fn cue(speakers: &Speakers, role: &Role) -> Option<String> {
     let name = match role {
@@ -175,12 +166,6 @@ pub(super) fn cue(speakers: &Speakers, role: &Role) -> Option<String> {
         _ => "",
     };
     (!text::is_blank(name)).then(|| format!("{}:", name.trim()))
-}
-
-/// The images of that branch, each with the index of its message in the turn. They are stored
-/// apart, so a turn is made without them. Those that the user has chosen to leave out are not listed.
-pub fn image_places(header: &Header, tree: &Tree, last: Option<Id>) -> Vec<(usize, Id)> {
-    History::of(header, tree, last).image_places(header, tree)
 }
 
 /// The index in a turn of the chat's first message.

@@ -12,7 +12,6 @@ mod tests;
 mod visible;
 
 pub(crate) use history::{History, WITHHELD_IMAGE};
-pub use history::{continuation, image_places, turn};
 pub(crate) use large_files::LargeFiles;
 pub(crate) use progress::ReplyProgress;
 pub use stats::Stats;

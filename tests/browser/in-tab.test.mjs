@@ -21,6 +21,9 @@ async function useFile(page, name, buffer) {
 /** The number of stored models. */
 const cached = (page) => page.evaluate(async () => (await (await caches.open('tabloom:/some/path/:models')).keys()).length);
 
+/** The first stored model, in which its vocabulary can be read. */
+const cachedText = (page) => page.evaluate(async () => (await (await caches.open('tabloom:/some/path/:models')).matchAll())[0].text());
+
 /** A host that sends half of its file at once, and the rest when told to. */
 async function slowHost(listen, file) {
   const responses = [];
@@ -154,6 +157,21 @@ test('a browser without JSPI gets the compatible build from the site', async ({ 
   await (await ask(page, 'Hello')).getByText('loom loom').waitFor();
 });
 
+test('a download of wllama that fails is named, and the model starts on the next try', async ({ page, context }) => {
+  const failures = [
+    [(route) => route.abort(), /wllama, which runs tiny, did not load.*Failed to fetch/],
+    [(route) => route.fulfill({ status: 404 }), /status 404 for .*wllama\.wasm/],
+    [(route) => route.fulfill({ contentType: 'text/html', body: 'Sign in to this network' }), /wllama\.wasm is not WebAssembly/],
+  ];
+  for (const [answer, cause] of failures) {
+    await context.route('**/wllama.wasm', answer, { times: 1 });
+    await useFile(page, 'tiny.gguf', tinyModel());
+    await page.getByRole('alert').getByText(cause).waitFor();
+  }
+  await useFile(page, 'tiny.gguf', tinyModel());
+  await (await ask(page, 'Hello')).getByText('loom loom').waitFor();
+});
+
 test('what is no model is refused, with the cause', { ...DARK, ...PHONE }, async ({ page, listen, downServer }) => {
   const refused = (cause) => page.getByRole('alert').getByText(cause).waitFor();
   const host = await listen((request, response) => {
@@ -210,6 +228,7 @@ test('a stored model is replaced only by one that starts, and replacing or delet
 
   await useFile(page, 'tiny.gguf', tinyModel('weft'));
   await undo('is replaced');
+  await eventually(async () => assert.ok((await cachedText(page)).includes('warp')));
   await button(page, 'Delete tiny').click();
   await undo('is deleted');
   await page.locator('.model-row', { hasText: 'tiny' }).getByText('In use').waitFor();

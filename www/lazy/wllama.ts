@@ -15,6 +15,7 @@ const ON_CPU = { n_gpu_layers: 0, flash_attn: false };
 let avoidsGpu = false;
 
 const asset = (name: string) => new URL(`wllama/${name}`, import.meta.url).href;
+const COMPAT_SCRIPT = asset('compat/wllama.js');
 const ignore = () => {};
 
 /** wllama's errors seldom say what llama.cpp objected to. Its log does. */
@@ -22,6 +23,50 @@ let complaints: string[] = [];
 
 function complain(line: unknown): void {
   if (typeof line === 'string' && !line.startsWith('Stack trace')) complaints.push(line.trim());
+}
+
+/** A copy in memory of the build that this browser runs. */
+interface Runtime {
+  wasm: string;
+  /** Only the compatible build has one of its own. */
+  script?: { code: string };
+  /** The addresses of its files in the site. */
+  sources: string[];
+}
+
+let runtime: Runtime | undefined;
+
+/** wllama waits for ever if its wasm fails to arrive, so it is only given one that has. */
+export async function fetchRuntime(signal: AbortSignal): Promise<Runtime> {
+  if (runtime) return runtime;
+  const sources: string[] = [];
+  const download = async (url: string) => {
+    const response = await fetch(url, { signal });
+    if (!response.ok) throw new Error(`status ${response.status} for ${url}`);
+    sources.push(url);
+    return response;
+  };
+  const { wasmPath, compat } = create().getWorkerResources();
+  const script = compat ? { code: await (await download(COMPAT_SCRIPT)).text() } : undefined;
+  const bytes = await (await download(wasmPath)).arrayBuffer();
+  if (!WebAssembly.validate(bytes)) throw new Error(`${wasmPath} is not WebAssembly that this browser runs`);
+  runtime = { wasm: URL.createObjectURL(new Blob([bytes], { type: 'application/wasm' })), script, sources };
+  return runtime;
+}
+
+/** `copy` takes the place of the site's files. */
+function create(copy?: Runtime): Wllama {
+  const wllama = new Wllama(
+    { default: copy?.wasm ?? asset('wllama.wasm') },
+    {
+      logger: { debug: ignore, log: ignore, warn: complain, error: complain },
+      // wllama's cache goes unused, and making it throws on a page served over plain http.
+      cacheManager: {} as CacheManager,
+    },
+  );
+  // The default for browsers that lack JSPI or 64-bit memory is a CDN.
+  wllama.setCompat({ wasm: copy?.wasm ?? asset('compat/wllama.wasm'), worker: copy?.script ?? COMPAT_SCRIPT });
+  return wllama;
 }
 
 /** `files` are one model, in order. Aborting `unload` ends the worker, during the load or after it. */
@@ -43,16 +88,9 @@ async function hasGpu(): Promise<boolean> {
 }
 
 async function start(files: Blob[], context: number, unload: AbortSignal, usesGpu: boolean): Promise<Model> {
-  const wllama = new Wllama(
-    { default: asset('wllama.wasm') },
-    {
-      logger: { debug: ignore, log: ignore, warn: complain, error: complain },
-      // wllama's cache goes unused, and making it throws on a page served over plain http.
-      cacheManager: {} as CacheManager,
-    },
-  );
-  // The default for browsers that lack JSPI or 64-bit memory is a CDN.
-  wllama.setCompat({ wasm: asset('compat/wllama.wasm'), worker: asset('compat/wllama.js') });
+  const copy = await fetchRuntime(unload);
+  unload.throwIfAborted();
+  const wllama = create(copy);
   unload.addEventListener('abort', () => void wllama.exit());
   complaints = [];
   try {
@@ -60,8 +98,7 @@ async function start(files: Blob[], context: number, unload: AbortSignal, usesGp
     unload.throwIfAborted();
     // wllama resolves also when llama.cpp refused the file.
     if (!wllama.getLoadedContextInfo().n_ctx) throw new Error(/error loading model: (.*)/.exec(complaints.join('\n'))?.[1] ?? 'it cannot be read');
-    const { wasmPath, compat } = wllama.getWorkerResources();
-    void keepOffline(wasmPath, ...(compat ? [asset('compat/wllama.js')] : []));
+    void keepOffline(...copy.sources);
     return new Model(wllama, usesGpu);
   } catch (error) {
     await wllama.exit();

@@ -17,6 +17,8 @@ use crate::browser::lazy;
 #[wasm_bindgen]
 extern "C" {
     type Runner;
+    #[wasm_bindgen(catch, method, js_name = fetchRuntime)]
+    async fn fetch_runtime(this: &Runner, cancel: &AbortSignal) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, method)]
     async fn load(
         this: &Runner,
@@ -116,9 +118,15 @@ async fn ready(name: &str, context: usize) -> Result<Model, String> {
 
 async fn load(name: &str, file: &Blob, context: usize) -> Result<Model, String> {
     let runner: Runner = lazy::import("wllama").await?;
+    let unload = AbortOnDrop::new();
+    runner.fetch_runtime(&unload.signal()).await.map_err(|thrown| {
+        format!(
+            "wllama, which runs {name}, did not load from this site ({}). Check your connection and try again, or use a newer browser.",
+            host_error(thrown)
+        )
+    })?;
     // Two models may not fit in memory.
     RUNNING.take();
-    let unload = AbortOnDrop::new();
     let model = runner.load(&shards::split(file), context, &unload.signal()).await.map_err(|thrown| {
         format!(
             "{name} did not start ({}). The file may be damaged, or too large for this device. Get it again, or choose a smaller model or context.",

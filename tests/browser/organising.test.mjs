@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { chatGptExport, importExports, listed } from './support/exports.mjs';
 import { ask, button, checkAccessibility, connect, DARK, eventually, link, PHONE, screenshot, test, textbox } from './support/index.mjs';
 import { downloadFrom, file } from './support/setup.mjs';
+import { searchBox } from './support/store.mjs';
 
 const lines = (page) => page.locator('.chat-group .truncate, .chat-row > a').allInnerTexts();
 const hasLines = (page, expected) => eventually(async () => assert.deepEqual(await lines(page), expected));
@@ -43,6 +44,9 @@ test('chats are grouped by date and folder, in every tab and after a restore', a
   await button(other, 'Job 2').waitFor();
   await page.reload();
   await hasLines(page, ['Job', 'Today', 'Fresh', 'November 2023', 'Chat 2']);
+  await searchBox(page).fill('job');
+  await hasLines(page, ['Chat 1', 'Chat 0']);
+  await searchBox(page).clear();
   const backup = await downloadFrom(page, 'Download a backup');
 
   await button(page, 'Actions for the folder Job').click();

@@ -29,7 +29,7 @@ fn wake_readers(topic: Topic) {
     trigger.inspect(Notify::notify);
 }
 
-part!(controls, library_search: fn(&Library, &str) -> Vec<Hit> = Library::search);
+part!(controls, library_search: fn(&Library, &str) -> Vec<Hit> = |library, query| extras::with_all(|all| library.search_with_folders(query, all)));
 
 /// Reads are reactive. It lives as long as the page, so tasks may hold it. A closure that is
 /// handed a message, a header or a tree must not call back into it.
@@ -107,6 +107,7 @@ impl Chats {
         for topic in [Topic::List, Topic::Replying] {
             self.read(topic, |_| {});
         }
+        extras::with_all(|_| {});
     }
 
     /// If some chats cannot be read, it searches their titles.

@@ -1,6 +1,9 @@
 //! Finding chats by their text.
 
+use std::collections::BTreeMap;
+
 use super::{Library, Message};
+use crate::app::chat::ChatExtras;
 use crate::app::storage::Id;
 use crate::engine::fold::{fold, folded};
 
@@ -13,7 +16,7 @@ pub struct Hit {
     pub chat: Id,
     /// The latest message that matches, on any branch.
     pub message: Option<Id>,
-    /// `None` if only the title matches.
+    /// `None` if only the title or the folder matches.
     pub excerpt: Option<Excerpt>,
 }
 
@@ -29,6 +32,15 @@ impl Library {
     /// the order of the list. It sees the messages of open chats: call [`Library::open_all`]
     /// first.
     pub fn search(&self, query: &str) -> Vec<Hit> {
+        self.search_with_folders(query, &BTreeMap::new())
+    }
+
+    /// It also finds a chat by the name of its folder.
+    pub(crate) fn search_with_folders(
+        &self,
+        query: &str,
+        extras: &BTreeMap<Id, ChatExtras>,
+    ) -> Vec<Hit> {
         let query = Query(folded(query).split_whitespace().map(Into::into).collect());
         let state = self.state.borrow();
         let hit = |chat| {
@@ -41,11 +53,15 @@ impl Library {
             let excerpt = excerpt
                 .or_else(|| query.find(&entry.header.system_prompt))
                 .or_else(|| query.find(&state.drafts.get(&Some(chat))?.draft.text));
-            (excerpt.is_some() || query.find(entry.header.label()).is_some()).then_some(Hit {
-                chat,
-                message,
-                excerpt,
-            })
+            let folder = extras.get(&chat).map_or("", |it| &it.folder);
+            let is_named = |name| query.find(name).is_some();
+            (excerpt.is_some() || is_named(entry.header.label()) || is_named(folder)).then_some(
+                Hit {
+                    chat,
+                    message,
+                    excerpt,
+                },
+            )
         };
         self.list().into_iter().filter_map(hit).collect()
     }

@@ -265,6 +265,7 @@ test('the editor adds tools to a step, and a renamed workflow stays its tool', a
   await button(page.getByRole('dialog'), 'Rename').click();
   const flow = JSON.parse(await savedFile(page, 'Flow.json'));
   assert.deepEqual((flow.nodes ?? flow)[0].useTools, [{ python: true }, { workflow: 'Yell' }]);
+  await page.getByText(/WilmerAI has no useTools field.*Flow/).waitFor();
 });
 
 test("an imported server's host asks first, MCPToolCall needs no approval, and its file's secrets stay out of an export", async (given) => {

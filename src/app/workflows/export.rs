@@ -97,22 +97,30 @@ impl Export {
             .map(move |path| format!("{path} {why}"))
     }
 
-    /// Names the workflows that hold nodes of Tabloom's own, if there are any.
+    /// Names the workflows that hold nodes of Tabloom's own, or nodes with tools, if there are any.
     pub(crate) fn note_on_wilmer(&self) -> Option<String> {
-        let (mut workflows, mut types) = (Vec::new(), BTreeSet::new());
+        let (mut workflows, mut types, mut with_tools) = (Vec::new(), BTreeSet::new(), Vec::new());
         for path in self.files.paths_under(FileKind::Workflow.root()) {
             let json = self.files.get(path).and_then(|text| parse_json(text).ok());
-            let nodes = json.iter().flat_map(NodeId::all_in);
-            let used = nodes.filter_map(|(_, node)| NodeType::named(node[keys::TYPE].as_str()?));
+            let nodes = || json.iter().flat_map(NodeId::all_in).map(|(_, node)| node);
+            let has_tools = nodes().any(|node| node[keys::TOOLS].get(0).is_some());
+            with_tools.extend(has_tools.then(|| json_file::stem(path)));
+            let used = nodes().filter_map(|node| NodeType::named(node[keys::TYPE].as_str()?));
             let ours = used.filter(|it| it.abilities.contains(Abilities::NOT_IN_WILMER));
             let ours: Vec<_> = ours.map(|it| it.name).collect();
             workflows.extend((!ours.is_empty()).then(|| json_file::stem(path)));
             types.extend(ours);
         }
         let (workflows, types) = (workflows.join(", "), Vec::from_iter(types).join(" or "));
-        (!workflows.is_empty()).then(|| {
+        let unrunnable = (!workflows.is_empty()).then(|| {
             format!("WilmerAI cannot run these, since it has no {types} node: {workflows}.")
-        })
+        });
+        let toolless = (!with_tools.is_empty()).then(|| {
+            let (field, workflows) = (keys::TOOLS, with_tools.join(", "));
+            format!("WilmerAI has no {field} field, so these get no tools there: {workflows}.")
+        });
+        let notes = unrunnable.into_iter().chain(toolless);
+        notes.reduce(|first, second| format!("{first} {second}"))
     }
 
     pub fn zip(&self) -> ZipResult<Vec<u8>> {

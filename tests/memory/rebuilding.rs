@@ -130,3 +130,17 @@ fn a_rebuild_runs_the_node_that_a_prompt_override_reaches_through_a_variable() {
         ["dry note Porto+note May", "note Porto", "note May"]
     );
 }
+
+#[test]
+fn a_rebuild_sees_when_the_messages_were_sent() {
+    let mut summarizer = summarizer();
+    summarizer["prompt"] = json!("{time_context_summary} [LATEST_MEMORIES]");
+    let case = remembering(json!([{"type": "QualityMemory"}, summarizer]));
+    let engine = case.engine();
+    case.host.set_now("2025-09-02T01:00:00Z");
+    say(&case, &engine, "Porto May Ines");
+    case.host.set_now("2025-09-02T04:05:00Z");
+    rebuild(&case, &engine, "Porto May Ines", Rebuild::Everything).unwrap();
+    let summary = &texts(&case, &engine)[0];
+    assert!(summary.contains("about 3 hours"), "{summary}");
+}

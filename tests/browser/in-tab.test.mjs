@@ -173,7 +173,8 @@ test('a download of wllama that fails is named, and the model starts on the next
 });
 
 test('what is no model is refused, with the cause', { ...DARK, ...PHONE }, async ({ page, listen, downServer }) => {
-  const refused = (cause) => page.getByRole('alert').getByText(cause).waitFor();
+  const isOnScreen = (element) => element.getBoundingClientRect().top >= 0 && element.getBoundingClientRect().bottom <= innerHeight;
+  const refused = (cause) => eventually(async () => assert.ok(await page.getByRole('alert').getByText(cause).evaluate(isOnScreen)));
   const host = await listen((request, response) => {
     if (request.url === '/page.gguf') return response.writeHead(200, CORS).end('<!doctype html>');
     if (request.url === '/huge.gguf') return response.writeHead(200, { ...CORS, 'content-length': 3e9 }).write('GGUF');

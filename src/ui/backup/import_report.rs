@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -10,7 +9,7 @@ use crate::app::chat::library::Receipt;
 use crate::app::storage::Id;
 use crate::app::wording::counted;
 use crate::ui::library::{Chats, extras};
-use crate::ui::widgets::{Alert, Notice, scroll_to_nearest, toast};
+use crate::ui::widgets::{Alert, Notice, scrolled_to_after, toast};
 
 const MOST_FAULTS_SHOWN: usize = 50;
 
@@ -62,18 +61,7 @@ pub(super) fn is_running() -> bool {
 
 pub(super) fn view(chats: Chats) -> AnyView {
     let has_ended = Memo::new(|_| read(|report| Some(report.has_ended)));
-    let report = NodeRef::<html::Section>::new();
-    let show = move || {
-        report
-            .try_get_untracked()
-            .flatten()
-            .inspect(|it| scroll_to_nearest(it))
-    };
-    Effect::watch(
-        move || has_ended.track(),
-        move |(), _, _| request_animation_frame(move || _ = show()),
-        false,
-    );
+    let report = scrolled_to_after(move || has_ended.track());
     let draw = move |has_ended| {
         let content = untrack(|| {
             if has_ended {

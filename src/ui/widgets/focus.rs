@@ -9,7 +9,6 @@ use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 use web_sys::{
     Element, FocusOptions, HtmlElement, MutationObserver, MutationObserverInit, MutationRecord,
-    ScrollIntoViewOptions, ScrollLogicalPosition,
 };
 
 use super::events::capture;
@@ -145,11 +144,4 @@ fn rests_on(container: &Element) -> bool {
         unmark();
     }
     has_focus
-}
-
-/// Scrolls only as far as it takes to show `element`.
-pub(crate) fn scroll_to_nearest(element: &Element) {
-    let options = ScrollIntoViewOptions::new();
-    options.set_block(ScrollLogicalPosition::Nearest);
-    element.scroll_into_view_with_scroll_into_view_options(&options);
 }

@@ -15,6 +15,7 @@ mod manual;
 mod name;
 mod popover;
 mod screen;
+mod scroll;
 mod task;
 mod toast;
 
@@ -32,7 +33,7 @@ pub(crate) use files::{Download, accept_drops, read_head};
 pub use files::{
     byte_size, composed, download, download_blob, files_in, picked_files, read_bytes, read_text,
 };
-pub(crate) use focus::{commit_focused_field, keep_focus_on_page, scroll_to_nearest};
+pub(crate) use focus::{commit_focused_field, keep_focus_on_page};
 pub(crate) use icon::Glyph;
 pub use icon::Icon;
 pub(crate) use manual::{manual_href, manual_link};
@@ -40,6 +41,7 @@ pub(crate) use name::wrapping_name;
 pub(crate) use popover::glyph_popover;
 pub use popover::{Menu, MenuItem, Popover};
 pub use screen::{Screen, Section};
+pub(crate) use scroll::{scroll_to_nearest, scrolled_to_after};
 pub(crate) use task::keep_running;
 pub use toast::{Toasts, toast, toast_with_undo};
 pub(crate) use toast::{UndoOffer, undo_by_keyboard};

@@ -11,7 +11,7 @@ use leptos::task::spawn_local;
 use super::KeptText;
 use crate::browser::in_tab::ModelFile;
 use crate::ui::parts::{draw_with, part};
-use crate::ui::widgets::{Alert, byte_size};
+use crate::ui::widgets::{Alert, byte_size, scrolled_to_after};
 use choices::Choices;
 use job::{JobStep, JobTask, ModelJob};
 pub use offer::{ModelOffer, site_has_model};
@@ -25,12 +25,14 @@ pub fn InTabModel(#[prop(into)] on_ready: Callback<()>) -> impl IntoView {
     let address = KeptText::at("in-tab/address", "");
     let is_choosing = move || matches!(*job.step.read(), JobStep::Choosing);
     let progress = move || draw_with(progress_view(), move |draw| draw(on_ready));
+    // On a phone it may lie off the screen.
+    let alert = scrolled_to_after(move || job.error.track());
     view! {
         <div class="stack in-tab">
+            {move || job.error.get().map(|error| view! { <div node_ref=alert><Alert>{error}</Alert></div> })}
             <Show when=is_choosing fallback=progress>
                 <Choices address on_ready />
             </Show>
-            {move || job.error.get().map(|error| view! { <Alert>{error}</Alert> })}
         </div>
     }
     .into_any()

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ask, connect, control, DOWNLOADS, send, shows, stored, test } from './support/firefox.mjs';
 import { CONTAINED, escapeAttempts } from './support/sandbox.mjs';
 import { listen } from './support/servers.mjs';
+import { workerInControl } from './support/site.mjs';
 import { python, results } from './support/tools.mjs';
 import { eventually } from './support/waiting.mjs';
 
@@ -64,12 +65,14 @@ test("two tabs of Firefox show each other's messages, and keep their own typed t
   await eventually(async () => assert.equal(await typedMessage(first), 'Not sent yet'));
 });
 
-test('Firefox reloads the page while its host is down, and still chats', async ({ mock, startSite, openTab }) => {
+test('Firefox stores the page though a download fails, reloads it while its host is down, and still chats', async ({ mock, startSite, openTab }) => {
   const host = await startSite();
+  host.flaky.add('/index.html');
   const page = await openTab(host.url);
   await connect(page, mock.url);
   await ask(page, 'Online');
-  await page.waitForFunction(() => navigator.serviceWorker.controller !== null, { polling: 50 });
+  await workerInControl(page);
+  assert.equal(host.flaky.size, 0);
 
   host.down = true;
   await page.reload();
@@ -87,7 +90,7 @@ test('Python runs in Firefox, offline too, and reaches no storage and no network
   const host = await startSite();
   const page = await openTab(host.url);
   await connect(page, mock.url);
-  await page.waitForFunction(() => navigator.serviceWorker.controller !== null, { polling: 50 });
+  await workerInControl(page);
   await control(page, 'button', 'Tools').click();
   await control(page, 'checkbox', 'Python').click();
   await page.keyboard.press('Escape');

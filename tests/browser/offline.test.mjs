@@ -57,6 +57,19 @@ test('a later visit stores the smaller parts, and the page from the cache keeps 
   await assert.rejects(page.addScriptTag({ content: 'window.ran = true' }));
 });
 
+for (const path of ['sw.js', 'index.html']) {
+  test(`a first visit is stored though the host fails once for ${path}`, OPTIONS, async ({ page, listen }) => {
+    const host = await startHost(listen, { [BASE]: DIST });
+    host.flaky.add(BASE + path);
+    await page.goto(host.url + BASE);
+    await workerInControl(page);
+    assert.deepEqual(host.served.filter(({ status }) => status !== 200), [{ path: BASE + path, status: 503 }]);
+    host.down = true;
+    await page.reload();
+    await textbox(page, 'Server address').waitFor();
+  });
+}
+
 test('the browser finds it fit to install', OPTIONS, async ({ page, context, site }) => {
   await page.goto(site.url);
   await workerInControl(page);

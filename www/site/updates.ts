@@ -5,6 +5,8 @@ import { onSetupStoredElsewhere } from './setup';
 
 /** An installed app can stay open for weeks. */
 const LOOK_EVERY_MS = 15 * 60_000;
+/** When a visit that is not yet stored tries again, counted from its start. */
+const RETRY_AT_MS = [5_000, 20_000, 60_000];
 
 const folder = new URL('.', location.href);
 const script = new URL(WORKER, folder).href;
@@ -12,16 +14,25 @@ const script = new URL(WORKER, folder).href;
 let registration: ServiceWorkerRegistration | undefined;
 
 /** Calls `offer` once a version newer than this page's is stored, whichever tab fetched it. */
-export async function workOffline(offer: () => void): Promise<void> {
+export function workOffline(offer: () => void): void {
   if (!OFFLINE) return;
-  try {
-    // The worker of a site in a folder above may be in control instead.
-    if (navigator.serviceWorker.controller?.scriptURL === script) void keepOffline();
-    registration = await navigator.serviceWorker.register(script, { updateViaCache: 'none' });
-    watch(registration, offer);
-  } catch {
-    // The page works without one, though only online.
-  }
+  const look = () => (registration && hasWorker() ? registration.update() : register(offer)).catch(() => {
+    // There is no network, or the browser allows no worker. The page works without one, though only online.
+  });
+  void look();
+  watchHost(look);
+  for (const delay of RETRY_AT_MS) setTimeout(() => hasWorker() || look(), delay);
+  addEventListener('appinstalled', () => void keepOffline());
+}
+
+/** If one download of a first visit fails, the browser drops the worker, and `update` does not bring it back. */
+const hasWorker = () => Boolean(registration?.installing ?? registration?.waiting ?? registration?.active);
+
+async function register(offer: () => void): Promise<void> {
+  // The worker of a site in a folder above may be in control instead.
+  if (navigator.serviceWorker.controller?.scriptURL === script) void keepOffline();
+  registration = await navigator.serviceWorker.register(script, { updateViaCache: 'none' });
+  watch(registration, offer);
 }
 
 function watch(registration: ServiceWorkerRegistration, offer: () => void): void {
@@ -30,9 +41,6 @@ function watch(registration: ServiceWorkerRegistration, offer: () => void): void
   registration.addEventListener('updatefound', follow);
   follow();
   offerIfWaiting();
-  addEventListener('appinstalled', () => void keepOffline());
-  // The check fails when there is no network.
-  watchHost(() => void registration.update().catch(() => {}));
 }
 
 /** Calls `look` whenever the host may have something new for a tab that is in view. */

@@ -40,12 +40,13 @@ export function bundle(folder, settings = {}) {
   execFileSync(process.execPath, ['scripts/lib/bundle.mjs'], { cwd: ROOT, env: { ...process.env, TRUNK_STAGING_DIR: folder, ...settings } });
 }
 
-/** A static host for folders by path. It lists what it `served`, and hangs up while it is `down`. */
+/** A static host for folders by path. It lists what it `served`, hangs up while it is `down`, and answers 503 once for each path that is `flaky`. */
 export async function startHost(listen, folders) {
-  const host = { down: false, served: [] };
+  const host = { down: false, flaky: new Set(), served: [] };
   const { url } = await listen((request, response) => {
     if (host.down) return request.socket.destroy();
     response.on('finish', () => host.served.push({ path: request.url, status: response.statusCode }));
+    if (host.flaky.delete(request.url)) return response.writeHead(503).end();
     staticFiles(folders)(request, response);
   });
   return Object.assign(host, { url });
@@ -81,8 +82,12 @@ export async function publish(page, { title, greeting, workflow, model } = {}) {
 /** Waits until the site's own service worker answers for the page. */
 export const workerInControl = (page) =>
   eventually(async () => {
-    const inControl = await page.evaluate(() => navigator.serviceWorker.controller?.scriptURL === new URL('sw.js', location.href).href);
-    if (!inControl) throw new Error('the service worker is not in control');
+    const { inControl, state } = await page.evaluate(async () => {
+      const { installing, waiting, active } = (await navigator.serviceWorker.getRegistration()) ?? {};
+      const inControl = navigator.serviceWorker.controller?.scriptURL === new URL('sw.js', location.href).href;
+      return { inControl, state: (installing ?? waiting ?? active)?.state ?? 'not registered' };
+    });
+    if (!inControl) throw new Error(`the service worker is not in control: it is ${state}`);
   });
 
 /** The paths that the site at `base` has stored for use offline. */

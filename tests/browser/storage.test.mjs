@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { ask, button, checkAccessibility, connect, DIST, eventually, link, messages, send, staticFiles, test, textbox } from './support/index.mjs';
 import { backUp, backupOf, fillLocalStorage, listed, localRecords, openChat, restore, searchBox } from './support/store.mjs';
 import { keysIn, occupy } from './support/tables.mjs';
-import { openTab, savesHaveEnded, setQuota } from './support/tabs.mjs';
+import { closeTab, openTab, savesHaveEnded, setQuota } from './support/tabs.mjs';
 
 const shows = (page, text) => messages(page).getByText(text, { exact: true }).waitFor();
 const alert = (page, text) => page.getByRole('alert').filter({ hasText: text });
@@ -142,7 +142,7 @@ test('a reply whose tab is closed is kept as far as it came', async ({ page, con
   held.release(1);
   await shows(writer, 'One, two,');
   await textbox(writer, 'Message').fill('Half a thought');
-  await writer.close({ runBeforeUnload: true });
+  await closeTab(writer);
 
   await page.getByText('Its tab was closed.').waitFor();
   await shows(page, 'One, two,');

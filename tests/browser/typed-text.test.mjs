@@ -5,7 +5,7 @@ import { bringImage, drawImage, imagesSent, thumbnail } from './support/images.m
 import { ask, button, checkAccessibility, connect, eventually, link, messages, PHONE, ROOT, test, textbox } from './support/index.mjs';
 import { backUp, backupOf, chooseAction, fillLocalStorage, listed, localRecords, openChat, restore, searchBox } from './support/store.mjs';
 import { keysIn } from './support/tables.mjs';
-import { openTab } from './support/tabs.mjs';
+import { closeTab, openTab } from './support/tabs.mjs';
 
 const holds = (page, box, text) => eventually(async () => assert.equal(await textbox(page, box).inputValue(), text));
 const typedKeys = async (page) => (await keysIn(page, 'misc')).filter((key) => key.startsWith('typed:'));
@@ -108,7 +108,7 @@ test('a draft that another tab typed over is searched and backed up, and outlast
   assert.equal(JSON.parse(await backUp(writer)).data.library.chats[0].draft.text, 'Zebra crossing');
 
   await ask(page, 'Sent again');
-  await writer.close({ runBeforeUnload: true });
+  await closeTab(writer);
   await holds(page, 'Message', 'Zebra crossing');
 });
 

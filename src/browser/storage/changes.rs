@@ -1,17 +1,20 @@
 //! Notifications of other tabs' writes.
 
-use std::rc::Rc;
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
 
 use gloo_events::EventListener;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{BroadcastChannel, Event, MessageEvent, StorageEvent};
 
-use super::{Table, namespaced};
+use super::{StorageError, Table, namespaced};
 
 thread_local! {
     // A BroadcastChannel does not deliver to its sender, so a tab is not told of its own writes.
     static CHANNEL: Option<BroadcastChannel> = open_channel();
+    static IS_UNLOADING: Cell<bool> = const { Cell::new(false) };
+    static WRITES_UNDER_WAY: RefCell<Vec<Weak<Change>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// These keys were written or removed.
@@ -44,13 +47,47 @@ pub fn on_change(listener: impl Fn(Change) + 'static) -> Subscription {
     }
 }
 
-pub(super) fn tell_other_tabs(table: Table, keys: Vec<String>) {
-    CHANNEL.with(|channel| post(channel.as_ref()?, Some(table), keys));
+/// Awaits a write that is already queued, and tells the other tabs if it succeeds.
+///
+/// A page that unloads may never see its write end, so it tells them at once. IndexedDB makes their
+/// reads wait for the write.
+pub(super) async fn announce(
+    change: Change,
+    write: impl Future<Output = Result<(), StorageError>>,
+) -> Result<(), StorageError> {
+    let change = Rc::new(change);
+    if IS_UNLOADING.get() {
+        tell_other_tabs(&change);
+    }
+    WRITES_UNDER_WAY.with_borrow_mut(|writes| {
+        writes.retain(|write| write.strong_count() > 0);
+        writes.push(Rc::downgrade(&change));
+    });
+    write.await.map(|()| tell_other_tabs(&change))
+}
+
+/// Call it once, before the first [`announce`].
+pub(super) fn watch_unloading() {
+    let Some(window) = web_sys::window() else {
+        return;
+    };
+    EventListener::new(&window, "pagehide", |_| {
+        IS_UNLOADING.set(true);
+        for change in WRITES_UNDER_WAY.take().iter().filter_map(Weak::upgrade) {
+            tell_other_tabs(&change);
+        }
+    })
+    .forget();
+    EventListener::new(&window, "pageshow", |_| IS_UNLOADING.set(false)).forget();
+}
+
+fn tell_other_tabs(change: &Change) {
+    CHANNEL.with(|channel| post(channel.as_ref()?, change));
 }
 
 pub(super) fn tell_every_tab(table: Option<Table>, keys: Vec<String>) {
     if let Some(channel) = open_channel() {
-        post(&channel, table, keys);
+        post(&channel, &Change { table, keys });
         channel.close();
     }
 }
@@ -59,8 +96,8 @@ fn open_channel() -> Option<BroadcastChannel> {
     BroadcastChannel::new(&namespaced("changes")).ok()
 }
 
-fn post(channel: &BroadcastChannel, table: Option<Table>, keys: Vec<String>) -> Option<()> {
-    let text = serde_json::to_string(&Change { table, keys }).ok()?;
+fn post(channel: &BroadcastChannel, change: &Change) -> Option<()> {
+    let text = serde_json::to_string(change).ok()?;
     channel.post_message(&text.into()).ok()
 }
 

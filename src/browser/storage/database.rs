@@ -13,7 +13,7 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
 use super::text::text_of;
-use super::{StorageError, changes, namespaced, storage_error};
+use super::{Change, StorageError, changes, namespaced, storage_error};
 use crate::app::backup::owner_of;
 use crate::app::storage::shelf::{MemoryShelf, Shelf, Write};
 
@@ -63,6 +63,7 @@ fn backend() -> Shared<LocalBoxFuture<'static, Rc<Backend>>> {
 }
 
 async fn open() -> Backend {
+    changes::watch_unloading();
     let mut builder = Database::builder(&namespaced("data")).version(SCHEMA_VERSION);
     for table in Table::ALL {
         builder = builder.add_object_store(ObjectStore::builder(table.name()));
@@ -163,15 +164,22 @@ impl Table {
             _ if writes.is_empty() => Ok(()),
             Backend::Memory(tables) => tables[self as usize].write(writes).await,
             Backend::Disk(database) => {
-                self.commit(database, &writes).await?;
-                let keys = writes.into_iter().map(|(key, _)| key);
-                changes::tell_other_tabs(self, keys.collect());
-                Ok(())
+                let committed = self.commit(database, &writes)?;
+                let change = Change {
+                    table: Some(self),
+                    keys: writes.into_iter().map(|(key, _)| key).collect(),
+                };
+                changes::announce(change, committed).await
             }
         }
     }
 
-    async fn commit(self, database: &Database, writes: &[Write]) -> Result<(), StorageError> {
+    /// Queues the transaction at once. The future gives its outcome.
+    fn commit(
+        self,
+        database: &Database,
+        writes: &[Write],
+    ) -> Result<impl Future<Output = Result<(), StorageError>> + use<>, StorageError> {
         let transaction = database.transaction(&[self.name()], TransactionMode::ReadWrite)?;
         let store = transaction.object_store(self.name())?;
         let queued = writes.iter().try_for_each(|(key, text)| {
@@ -186,12 +194,15 @@ impl Table {
             return Err(error.into());
         }
         // An explicit commit goes through even if the tab closes next.
-        if outcome(transaction.commit()?).await?.is_committed() {
-            return Ok(());
-        }
-        let aborted = || StorageError::Failed("the write was cancelled".to_owned());
-        let cause = store.transaction().error();
-        Err(cause.map_or_else(aborted, |cause| storage_error(cause.into())))
+        let ended = outcome(transaction.commit()?);
+        Ok(async move {
+            if ended.await?.is_committed() {
+                return Ok(());
+            }
+            let aborted = || StorageError::Failed("the write was cancelled".to_owned());
+            let cause = store.transaction().error();
+            Err(cause.map_or_else(aborted, |cause| storage_error(cause.into())))
+        })
     }
 
     fn reader(self, database: &Database) -> Result<ObjectStore, idb::Error> {

@@ -11,6 +11,12 @@ export async function openTab(context, url) {
   return tab;
 }
 
+/** Closes a tab, which can tell no other tab anything after `pagehide`, as happens on a busy machine. */
+export async function closeTab(tab) {
+  await tab.evaluate(() => addEventListener('pagehide', () => (BroadcastChannel.prototype.postMessage = () => {})));
+  await tab.close({ runBeforeUnload: true });
+}
+
 /** Gives IndexedDB this many bytes in all. The browser remembers the room that it has seen, so call it before the first write. */
 export async function setQuota(page, quotaSize) {
   const devtools = await page.context().newCDPSession(page);
